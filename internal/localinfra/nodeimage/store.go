@@ -13,8 +13,8 @@
 //	staging/        work in progress, emptied by every build
 //	lock            held by the running build
 //
-// Everything is made in staging and renamed into place, and is never changed
-// afterwards, so readers need no lock.
+// Everything is made in staging and renamed into place, and only records are ever
+// replaced, so readers need no lock.
 package nodeimage
 
 import (
@@ -39,7 +39,7 @@ var refPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{0,62}$`)
 
 // Image is a built node image.
 type Image struct {
-	// Ref names the image, as in "debian-13-kube-v1.34.3-0123456789". It ends
+	// Ref names the image, as in "debian-13-kube-v1.34.3-0123456789ab". It ends
 	// in a hash of the content, so one ref always means the same image.
 	Ref string
 	// Version is what the image's kubelet reports, without the "v".
@@ -92,12 +92,14 @@ func (s *Store) List() ([]Image, error) {
 // record is an image as stored. It holds names and not paths, so that the
 // store can be moved.
 type record struct {
-	Ref            string   `json:"ref"`
-	Version        string   `json:"version"`
-	OS             string   `json:"os"`
-	Arch           string   `json:"arch"`
-	Layers         []string `json:"layers"`
-	ContainerStore string   `json:"containerStore"`
+	Ref     string   `json:"ref"`
+	Version string   `json:"version"`
+	OS      string   `json:"os"`
+	Arch    string   `json:"arch"`
+	Layers  []string `json:"layers"`
+	// Containers are the image's own. Its store holds those of other images too.
+	Containers     containerSet `json:"containers"`
+	ContainerStore string       `json:"containerStore"`
 }
 
 func (s *Store) record(ref string) (record, error) {
@@ -141,7 +143,7 @@ func (s *Store) image(r record) Image {
 		Version:        r.Version,
 		OS:             r.OS,
 		Arch:           r.Arch,
-		ContainerStore: s.path("stores", r.ContainerStore),
+		ContainerStore: s.path("stores", r.ContainerStore, storeData),
 	}
 	for _, layer := range r.Layers {
 		image.Layers = append(image.Layers, s.path("layers", layer))
