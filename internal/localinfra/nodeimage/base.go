@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -55,9 +56,10 @@ func (b *builder) base(ctx context.Context) (string, error) {
 	dir := b.store.path("layers", baseLayerName())
 	err := b.ensureDir(dir, func(staged string) error {
 		b.progress("Installing Debian %s (a few minutes, once)", debianRelease)
-		args := append([]string{"mmdebstrap", "--keyring=" + debianKeyring}, baseRecipe...)
-		cmd := exec.CommandContext(ctx, "sh", "-c", `mount -t proc proc /proc && exec "$@"`, "sh")
-		cmd.Args = append(cmd.Args, append(args, staged)...)
+		// In its own PID namespace, mmdebstrap needs a /proc to match.
+		shell := []string{"-c", `mount -t proc proc /proc && exec mmdebstrap "$@"`, "sh"}
+		args := slices.Concat(shell, []string{"--keyring=" + debianKeyring}, baseRecipe, []string{staged})
+		cmd := exec.CommandContext(ctx, "sh", args...)
 		if b.debianMirror != nil {
 			// On standard input, a password in the URL stays out of the process list.
 			cmd.Args = append(cmd.Args, "-")

@@ -1,14 +1,9 @@
 package nodeimage
 
 import (
-	"archive/tar"
 	"context"
-	_ "embed"
-	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -20,9 +15,6 @@ const (
 	storeData     = "containerd"
 	storeContents = "containers.json"
 )
-
-//go:embed import.sh
-var importScript string
 
 // publish records image, and gives every image a container store that holds
 // the containers of them all: during an upgrade, a node runs the other
@@ -99,57 +91,10 @@ func (b *builder) ensureContainerStore(ctx context.Context, base, name string, c
 		}
 		if len(missing) > 0 {
 			b.progress("Unpacking %d container images", len(missing))
-			if err := b.importContainers(ctx, base, data, missing); err != nil {
+			if err := b.store.importContainers(ctx, base, data, missing); err != nil {
 				return err
 			}
 		}
 		return b.writeJSON(filepath.Join(staged, storeContents), contents)
 	})
-}
-
-func (b *builder) importContainers(ctx context.Context, base, data string, containers containerSet) error {
-	archive, w := io.Pipe()
-	defer archive.Close() //nolint:errcheck // never fails; it ends the writer if the import stops early
-	go func() { w.CloseWithError(b.store.writeArchive(w, containers)) }()
-
-	cmd := exec.CommandContext(ctx, "sh", "-c", importScript, "import.sh", base, data)
-	cmd.Stdin = archive
-	return runContained(ctx, cmd, noNetwork)
-}
-
-// writeArchive writes containers as a tar file in the OCI image layout.
-func (s *Store) writeArchive(w io.Writer, containers containerSet) error {
-	index := v1.IndexManifest{SchemaVersion: 2}
-	blobs := map[v1.Hash]bool{}
-	for name, descriptor := range containers {
-		var manifest v1.Manifest
-		if err := readJSON(s.blobPath(descriptor.Digest), &manifest); err != nil {
-			return err
-		}
-		for _, blob := range append(manifest.Layers, manifest.Config, descriptor) {
-			blobs[blob.Digest] = true
-		}
-		descriptor.Annotations = map[string]string{"io.containerd.image.name": name}
-		index.Manifests = append(index.Manifests, descriptor)
-	}
-	indexJSON, err := json.Marshal(index)
-	if err != nil {
-		return err
-	}
-
-	archive := tar.NewWriter(w)
-	for name, data := range map[string][]byte{"oci-layout": []byte(`{"imageLayoutVersion":"1.0.0"}`), "index.json": indexJSON} {
-		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(data))}); err != nil {
-			return err
-		}
-		if _, err := archive.Write(data); err != nil {
-			return err
-		}
-	}
-	for digest := range blobs {
-		if err := archiveFile(archive, "blobs/"+digest.Algorithm+"/"+digest.Hex, s.blobPath(digest), 0o644); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
 }

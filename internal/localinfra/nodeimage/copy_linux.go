@@ -56,12 +56,12 @@ func copyNode(from, to string) error {
 }
 
 func copyXattrs(from, to string) error {
-	size, err := unix.Listxattr(from, nil)
-	if errors.Is(err, unix.ENOTSUP) || err == nil && size == 0 {
+	if size, err := unix.Listxattr(from, nil); size == 0 || errors.Is(err, unix.ENOTSUP) {
 		return nil
 	}
 	buf := make([]byte, xattrMax)
-	if size, err = unix.Listxattr(from, buf); err != nil {
+	size, err := unix.Listxattr(from, buf)
+	if err != nil {
 		return &fs.PathError{Op: "listxattr", Path: from, Err: err}
 	}
 	for name := range strings.SplitSeq(strings.TrimSuffix(string(buf[:size]), "\x00"), "\x00") {

@@ -26,7 +26,7 @@ func runContained(ctx context.Context, cmd *exec.Cmd, access networkAccess) erro
 		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWNET
 	}
 	output := &tail{}
-	cmd.Stdout, cmd.Stderr = output, output
+	cmd.Stderr = output
 
 	// Pdeathsig fires when the starting thread ends, not the process.
 	runtime.LockOSThread()

@@ -2,9 +2,7 @@ package nodeimage
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -41,16 +39,33 @@ type containerSet map[string]v1.Descriptor
 
 // release fetches from src, unless an earlier build has.
 func (b *builder) release(ctx context.Context, src source) (release, error) {
-	memo := b.store.path("sources", src.key()+".json")
-	var r release
-	if err := readJSON(memo, &r); !errors.Is(err, fs.ErrNotExist) {
-		return r, err
+	if r, ok := b.store.fetched(src); ok {
+		return r, nil
 	}
 	r, err := src.fetch(ctx, b)
 	if err != nil {
 		return release{}, err
 	}
-	return r, b.writeJSON(memo, r)
+	return r, b.writeJSON(b.store.sourcePath(src), r)
+}
+
+// fetched returns what src gave last time, unless the blobs have been deleted
+// since to free space.
+func (s *Store) fetched(src source) (release, bool) {
+	var r release
+	if err := readJSON(s.sourcePath(src), &r); err != nil {
+		return release{}, false
+	}
+	for _, manifest := range r.Containers {
+		if !exists(s.blobPath(manifest.Digest)) { // an image's manifest is stored last
+			return release{}, false
+		}
+	}
+	return r, true
+}
+
+func (s *Store) sourcePath(src source) string {
+	return s.path("sources", src.key()+".json")
 }
 
 func (r release) layerName() string {

@@ -29,8 +29,8 @@ func (b *builder) openOfficial(ctx context.Context, want wanted) (*officialSourc
 	if !want.isExact() {
 		o.version, err = o.newestPatch(ctx, want)
 	}
-	if err == nil && !exists(b.store.path("sources", o.key()+".json")) {
-		_, err = o.checksum(ctx, "kubelet")
+	if _, fetched := b.store.fetched(o); err == nil && !fetched {
+		_, err = o.checksum(ctx, "kubelet") // to learn whether the version exists
 	}
 	if errors.Is(err, errNotOnServer) {
 		return nil, refuse(Problem{

@@ -17,12 +17,12 @@ import (
 // The function that it returns does the same in reverse.
 func (b *builder) begin(ctx context.Context) (end func() error, err error) {
 	if err := os.MkdirAll(filepath.Dir(b.store.dir), 0o755); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("making the site directory: %w", err)
 	}
 	// Layers hold setuid programs, which the host's users must not reach.
 	for _, dir := range []string{"refs", "layers", "stores", "blobs", "sources"} {
 		if err := os.MkdirAll(b.store.path(dir), 0o700); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("making the image store: %w", err)
 		}
 	}
 

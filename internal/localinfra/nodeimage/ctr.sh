@@ -1,11 +1,14 @@
-# Usage: sh -c "$(cat import.sh)" import.sh BASE DATA <OCI-ARCHIVE
+# shellcheck shell=sh
+# Arguments: BASE DATA CTR-ARGUMENTS...
 #
-# Unpacks images into the containerd data directory DATA, using the containerd
-# in BASE that will later read it. Runs as the first process of its own
-# namespaces, so nothing here needs undoing.
+# Runs one ctr command on the containerd data directory DATA, using the
+# containerd in BASE that will later read it. This is the first process of its
+# own namespaces, so no mount needs undoing.
 set -eu
+umask 022
 base=$1
 data=$2
+shift 2
 
 mount --bind "$base" "$base"
 mount -o remount,bind,ro "$base"
@@ -23,10 +26,12 @@ until [ -S "$base/run/containerd/containerd.sock" ]; do
 done
 
 ctr() { chroot "$base" ctr --namespace k8s.io "$@"; }
-ctr images import --local --discard-unpacked-layers -
+ctr "$@"
 # Deleting a lease is the one way to wait for a garbage collection.
-ctr leases create --id collect
-ctr leases delete --sync collect
+ctr leases create --id collect >/dev/null
+ctr leases delete --sync collect >/dev/null
 
 kill "$daemon"
 wait "$daemon"
+# This holds the daemon's identity, which machines must not share.
+rm -rf "$data/io.containerd.grpc.v1.introspection"
