@@ -1,0 +1,117 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// ClusterPlan asks the manager what applying some documents would do. The
+// manager answers because it, not the caller, can reach the site. A plan
+// changes nothing, and is deleted ten minutes after it was made.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type ClusterPlan struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// Spec holds the question.
+	Spec ClusterPlanSpec `json:"spec"`
+	// Status holds the answer, once observedGeneration equals the generation.
+	// +optional
+	// +kubebuilder:default={observedGeneration: -1}
+	Status ClusterPlanStatus `json:"status,omitzero"`
+}
+
+// ClusterPlanSpec holds the documents to judge.
+type ClusterPlanSpec struct {
+	// Documents are Sites, NodeImages, and ManagedClusters of the plan's own
+	// namespace. They are judged together, on top of what the manager holds.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=2000
+	Documents []runtime.RawExtension `json:"documents"`
+}
+
+// ClusterPlanStatus is the manager's answer.
+type ClusterPlanStatus struct {
+	Status `json:",inline"`
+
+	// Findings lists every error and warning.
+	// +optional
+	// +listType=atomic
+	Findings []Finding `json:"findings,omitempty"`
+
+	// Changes lists each control plane and node group whose machine count would change.
+	// +optional
+	// +listType=atomic
+	Changes []MachineChange `json:"changes,omitempty"`
+}
+
+// MachineChange is a change to the machines of a control plane or node group.
+type MachineChange struct {
+	// Cluster is the ManagedCluster's name.
+	Cluster string `json:"cluster"`
+	// Group is the node group's name, or "control-plane".
+	Group string `json:"group"`
+	// Add is the number of machines that would be made.
+	// +optional
+	Add int32 `json:"add,omitempty"`
+	// Remove is the number of machines that would be drained and deleted.
+	// +optional
+	Remove int32 `json:"remove,omitempty"`
+}
+
+// Severity says whether a finding stops a change.
+// +kubebuilder:validation:Enum=error;warning
+type Severity string
+
+// The severities.
+const (
+	SeverityError   Severity = "error"
+	SeverityWarning Severity = "warning"
+)
+
+// Finding is one mistake or doubt, with its cure.
+type Finding struct {
+	// Severity is error, which refuses the change, or warning.
+	Severity Severity `json:"severity"`
+	// File is the file that the document came from, where there is one.
+	// +optional
+	File string `json:"file,omitempty"`
+	// Line is the line in that file.
+	// +optional
+	Line int32 `json:"line,omitempty"`
+	// Object is the document that the finding is about.
+	// +optional
+	Object ObjectRef `json:"object,omitzero"`
+	// Field is a path such as spec.nodeGroups[0].size.memory.
+	// +optional
+	Field string `json:"field,omitempty"`
+	// Problem says what is wrong.
+	Problem string `json:"problem"`
+	// Cure says what to do.
+	Cure string `json:"cure"`
+}
+
+// ObjectRef names one of Slipway's objects.
+type ObjectRef struct {
+	// Kind is the object's kind.
+	Kind string `json:"kind"`
+	// Namespace is empty for cluster-scoped kinds.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+	// Name is the object's name.
+	Name string `json:"name"`
+}
+
+// ClusterPlanList is a list of ClusterPlans.
+//
+// +kubebuilder:object:root=true
+type ClusterPlanList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []ClusterPlan `json:"items"`
+}

@@ -1,0 +1,58 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// NodeImage is a machine image and the one Kubernetes version inside it.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Cluster,categories=slipway
+// +kubebuilder:printcolumn:name="Site",type=string,JSONPath=`.spec.site`
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.spec.version`
+// +kubebuilder:printcolumn:name="OS",type=string,JSONPath=`.spec.os`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type NodeImage struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// Spec describes the image. It cannot be changed.
+	Spec NodeImageSpec `json:"spec"`
+	// Status says whether the site has the image as described.
+	// +optional
+	// +kubebuilder:default={observedGeneration: -1}
+	Status Status `json:"status,omitzero"`
+}
+
+// NodeImageSpec declares what an image holds.
+type NodeImageSpec struct {
+	// Site is the name of the Site that has the image.
+	Site string `json:"site"`
+
+	// Ref is the site's own name for the image.
+	Ref string `json:"ref"`
+
+	// Version is the exact version of the kubelet inside, such as "1.34.3".
+	Version string `json:"version"`
+
+	// OS is the operating system inside: debian, ubuntu, rocky or flatcar.
+	OS string `json:"os"`
+
+	// Arch is amd64 or arm64. Default: amd64.
+	// +optional
+	Arch string `json:"arch,omitempty"`
+
+	// Bootstrap is how a machine becomes a node. Default, and the only value: kubeadm.
+	// +optional
+	Bootstrap string `json:"bootstrap,omitempty"`
+}
+
+// NodeImageList is a list of NodeImages.
+//
+// +kubebuilder:object:root=true
+type NodeImageList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []NodeImage `json:"items"`
+}

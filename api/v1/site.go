@@ -1,0 +1,64 @@
+package v1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Site says where machines run. It is stated once and shared by clusters.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Cluster,categories=slipway
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type Site struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// Spec names the kind of site and its settings.
+	Spec SiteSpec `json:"spec"`
+	// Status says whether the site passed its checks.
+	// +optional
+	// +kubebuilder:default={observedGeneration: -1}
+	Status Status `json:"status,omitzero"`
+}
+
+// SiteSpec holds exactly one provider's block, and settings common to all.
+type SiteSpec struct {
+	// Local runs machines as system containers on the manager's own host. It
+	// needs root, and is for trials and tests.
+	// +optional
+	Local *LocalSite `json:"local,omitempty"`
+
+	// AllowedNamespaces lists the namespaces whose clusters may use the site.
+	// Default: only "default".
+	// +optional
+	// +listType=set
+	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
+}
+
+// LocalSite holds the settings of the local provider.
+type LocalSite struct {
+	// CIDR is the private IPv4 range from which each cluster takes a /24 for
+	// its machines. Default: 10.213.0.0/16.
+	// +optional
+	CIDR string `json:"cidr,omitempty"`
+
+	// Directory holds node images and machines' disks.
+	// Default: /var/lib/slipway-local.
+	// +optional
+	Directory string `json:"directory,omitempty"`
+
+	// Egress lets machines and pods reach the networks that the host reaches,
+	// and so pull images. Default: false.
+	// +optional
+	Egress bool `json:"egress,omitempty"`
+}
+
+// SiteList is a list of Sites.
+//
+// +kubebuilder:object:root=true
+type SiteList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+	Items           []Site `json:"items"`
+}

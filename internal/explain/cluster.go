@@ -1,0 +1,115 @@
+package explain
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/plan"
+)
+
+// State is which of the three conditions holds.
+type State int
+
+// The states.
+const (
+	Reconciling State = iota
+	Stalled
+	Settled
+)
+
+// Verdict is an object's state and the reason for it.
+type Verdict struct {
+	State           State
+	Reason, Message string
+}
+
+// Observed is what exists of a cluster.
+type Observed struct {
+	// Revision is nil before the cluster has started.
+	Revision *v1.ClusterRevisionSpec
+	// Cluster is nil before it is made and after it is deleted.
+	Cluster  *clusterv1.Cluster
+	Machines []Machine
+}
+
+// Counts compares each group's machines with the revision. It counts the
+// machines themselves, since their owners' status may be older than the spec.
+func (o Observed) Counts() map[string]v1.MachineCounts {
+	counts := map[string]v1.MachineCounts{}
+	for group, desired := range plan.Counts(o.Revision) {
+		counts[group] = v1.MachineCounts{Desired: desired}
+	}
+	for _, machine := range o.Machines {
+		count := counts[machine.Group]
+		count.Current++
+		if machine.Phase == Ready {
+			count.Ready++
+		}
+		counts[machine.Group] = count
+	}
+	return counts
+}
+
+// Cluster explains a cluster that has started, naming the first thing in its way.
+func Cluster(o Observed) Verdict {
+	if machine, ok := o.first(func(p Phase) bool { return p == Failed }); ok {
+		return Verdict{Stalled, v1.ReasonMachineFailed, fmt.Sprintf("machine %s failed: %s", machine.Name, machine.Detail)}
+	}
+	if machine, ok := o.first(func(p Phase) bool { return p == WrongKubelet }); ok {
+		return Verdict{Stalled, v1.ReasonKubeletMismatch, fmt.Sprintf(
+			"node %s runs kubelet %s, but its NodeImage %q declares %s; correct the image and make the cluster anew",
+			machine.Name, machine.Kubelet, o.Revision.ImageName, o.Revision.Image.Version)}
+	}
+	if o.Cluster == nil || !ptr.Deref(o.Cluster.Status.Initialization.InfrastructureProvisioned, false) {
+		return Verdict{Reconciling, v1.ReasonProvisioning, "preparing the cluster's network" + o.because(clusterv1.ClusterInfrastructureReadyCondition)}
+	}
+	if machine, ok := o.first(func(p Phase) bool { return p != Ready }); ok {
+		return Verdict{Reconciling, v1.ReasonWaitingForNodes, machine.String()}
+	}
+	counts := o.Counts()
+	for _, group := range slices.SortedFunc(maps.Keys(counts), names.CompareGroups) {
+		if count := counts[group]; count.Current != count.Desired {
+			scaling := clusterv1.ClusterScalingUpCondition
+			if count.Current > count.Desired {
+				scaling = clusterv1.ClusterScalingDownCondition
+			}
+			return Verdict{Reconciling, v1.ReasonWaitingForNodes,
+				fmt.Sprintf("%s has %s and needs %d%s", group, finding.Count(count.Current, "machine"), count.Desired, o.because(scaling))}
+		}
+	}
+	return Verdict{Settled, v1.ReasonReady, finding.Count(len(o.Machines), "node") + " ready"}
+}
+
+// Deletion explains what a cluster's deletion waits for.
+func Deletion(o Observed) Verdict {
+	message := "removing the cluster" + o.because(clusterv1.ClusterDeletingCondition)
+	if machine, ok := o.first(func(p Phase) bool { return p == Deleting }); ok {
+		message = fmt.Sprintf("%s left; %s", finding.Count(len(o.Machines), "machine"), machine)
+	}
+	return Verdict{Reconciling, v1.ReasonDeleting, message}
+}
+
+func (o Observed) first(matches func(Phase) bool) (Machine, bool) {
+	i := slices.IndexFunc(o.Machines, func(m Machine) bool { return matches(m.Phase) })
+	if i < 0 {
+		return Machine{}, false
+	}
+	return o.Machines[i], true
+}
+
+// because returns the message of one of the Cluster's conditions, ready to append.
+func (o Observed) because(condition string) string {
+	if o.Cluster != nil {
+		if message := oneLine(conditionOf(o.Cluster.Status.Conditions, condition).Message); message != "" {
+			return ": " + message
+		}
+	}
+	return ""
+}

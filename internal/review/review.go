@@ -1,0 +1,154 @@
+// Package review is the one path by which documents are judged. The CLI, the
+// admission webhook, the plan and the cluster controller all call it; they
+// differ only in what they already hold and in whether they go on to Check.
+package review
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// Held is what a manager already has. Offline, it is empty.
+type Held struct {
+	Sites  []v1.Site
+	Images []v1.NodeImage
+	// Running holds the revision of each cluster under review that has started.
+	Running map[v1.ObjectRef]*v1.ClusterRevisionSpec
+}
+
+// Options say what documents are judged against.
+type Options struct {
+	Providers site.Providers
+	Held      Held
+	// MayArrive makes a missing reference a warning. GitOps tools dry-run a
+	// whole commit before they apply any of it, so admission cannot insist.
+	MayArrive bool
+}
+
+// Result is the verdict on a set of documents.
+type Result struct {
+	Findings finding.List
+	// Clusters holds those that resolved without error.
+	Clusters []Cluster
+
+	options Options
+	set     *spec.Set
+	sites   map[string]*v1.Site
+	images  map[string]*v1.NodeImage
+	// faulty holds documents with errors, on which nothing further is built.
+	faulty map[v1.ObjectRef]bool
+}
+
+// Cluster is a ManagedCluster and what it resolved to.
+type Cluster struct {
+	Object   *v1.ManagedCluster
+	Provider site.Provider
+	Revision *v1.ClusterRevisionSpec
+	// Running is the revision now in force, or nil for a new cluster.
+	Running *v1.ClusterRevisionSpec
+}
+
+// Changed reports whether the cluster is new or differs from what runs.
+func (c Cluster) Changed() bool {
+	return !equality.Semantic.DeepEqual(c.Running, c.Revision)
+}
+
+// Documents validates a set and resolves its clusters. It does no I/O.
+func Documents(set *spec.Set, options Options) *Result {
+	r := &Result{
+		options: options, set: set,
+		sites: byName(options.Held.Sites), images: byName(options.Held.Images), faulty: map[v1.ObjectRef]bool{},
+	}
+	for _, object := range set.Sites {
+		r.judge(object, func(report finding.Report) { r.site(report, object) })
+		r.sites[object.Name] = object
+	}
+	for _, object := range set.Images {
+		r.judge(object, func(report finding.Report) { r.image(report, object) })
+		r.images[object.Name] = object
+	}
+	for _, object := range set.Clusters {
+		r.cluster(object)
+	}
+	return r
+}
+
+// judge runs one step on an object and reports whether it found no error.
+func (r *Result) judge(object spec.Object, step func(finding.Report)) bool {
+	before := len(r.Findings)
+	step(r.Findings.About(spec.Ref(object)))
+	if r.Findings[before:].Refused() {
+		r.faulty[spec.Ref(object)] = true
+	}
+	return !r.faulty[spec.Ref(object)]
+}
+
+func (r *Result) site(report finding.Report, object *v1.Site) {
+	spec.ValidateSite(report, object)
+	provider, settings := r.options.Providers.For(&object.Spec)
+	if provider == nil {
+		kinds := r.options.Providers.Kinds()
+		report.Field("spec").Error("a Site needs exactly one provider's block",
+			fmt.Sprintf("add one of: %s; write %s: {} for its defaults", finding.Choices(kinds), kinds[0]))
+		return
+	}
+	provider.ValidateSite(report.Field("spec"), settings)
+
+	if stored := r.sites[object.Name]; stored != nil {
+		_, was := r.options.Providers.For(&stored.Spec)
+		if was != nil && !equality.Semantic.DeepEqual(machineSettings(was), machineSettings(settings)) {
+			report.Field("spec").Field(provider.Kind()).Warn("existing clusters keep the settings that they were made with",
+				"make a cluster anew to give it the new ones")
+		}
+	}
+}
+
+func (r *Result) image(report finding.Report, object *v1.NodeImage) {
+	spec.ValidateImage(report, object)
+	if stored := r.images[object.Name]; stored != nil {
+		spec.ValidateImageChange(report, stored, object)
+	}
+	r.findSite(report, object.Spec.Site)
+}
+
+func (r *Result) findSite(report finding.Report, name string) *v1.Site {
+	found := r.sites[name]
+	if found == nil && name != "" {
+		spec.ReportMissing(r.missing(report).Field("spec.site"), v1.KindSite, name, slices.Sorted(maps.Keys(r.sites)))
+	}
+	return found
+}
+
+func (r *Result) missing(report finding.Report) finding.Report {
+	if r.options.MayArrive {
+		return report.Gently()
+	}
+	return report
+}
+
+// machineSettings is the part of a Site that a cluster records. Who may use
+// the site is always read afresh, and is not for one tenant to see of another.
+func machineSettings(settings *v1.SiteSpec) v1.SiteSpec {
+	recorded := *settings
+	recorded.AllowedNamespaces = nil
+	return recorded
+}
+
+func byName[T any, P interface {
+	*T
+	spec.Object
+}](objects []T) map[string]P {
+	named := make(map[string]P, len(objects))
+	for i := range objects {
+		named[P(&objects[i]).GetName()] = &objects[i]
+	}
+	return named
+}

@@ -1,0 +1,92 @@
+// Package site is the boundary between Slipway and a place where machines run.
+// Each kind of site is one package below this one. Nothing outside that
+// package knows the kind's name or its fields.
+package site
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+)
+
+// Provider is one kind of site. Apart from Handles and Default, its methods
+// are given defaulted specs. Only the two Check methods may do I/O, and they
+// only read.
+type Provider interface {
+	// Kind is the name of the provider's block in a Site.
+	Kind() string
+	// Handles reports whether a Site has that block.
+	Handles(site *v1.SiteSpec) bool
+	// Default fills in the block's defaults.
+	Default(site *v1.SiteSpec)
+
+	// ValidateSite checks the block. The report is about the Site's spec.
+	ValidateSite(r finding.Report, site *v1.SiteSpec)
+	// ValidateCluster checks that a valid site can honour a cluster, which may
+	// have other mistakes. The report is about the cluster's spec.
+	ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1.ManagedClusterSpec)
+
+	// CheckSite asks whether the real site can run machines.
+	CheckSite(ctx context.Context, r finding.Report, site *v1.SiteSpec)
+	// CheckImage asks whether the real site has the image as it is declared.
+	CheckImage(ctx context.Context, r finding.Report, site *v1.SiteSpec, image v1.NodeImageSpec)
+
+	// Render returns the provider's part of a cluster. The same revision must
+	// give the same result for ever, or machines are replaced.
+	Render(revision *v1.ClusterRevisionSpec) Infrastructure
+}
+
+// Infrastructure is a provider's part of a rendered cluster.
+type Infrastructure struct {
+	// Cluster is the infrastructure cluster.
+	Cluster Object
+	// MachineTemplateKind is the kind of the provider's machine templates.
+	MachineTemplateKind schema.GroupVersionKind
+	// MachineSpec returns a machine template's spec.template.spec.
+	MachineSpec func(size v1.MachineSize) any
+
+	// Registration is how kubeadm registers every node.
+	Registration bootstrapv1.NodeRegistrationOptions
+	// ControlPlaneFiles and ControlPlaneCommands prepare a control-plane machine for kubeadm.
+	ControlPlaneFiles    []bootstrapv1.File
+	ControlPlaneCommands []string
+}
+
+// Object is a provider's object, less the metadata that the renderer gives it.
+type Object struct {
+	Kind schema.GroupVersionKind
+	Spec any
+}
+
+// Providers holds the kinds of site that a build of Slipway has.
+type Providers []Provider
+
+// Kinds lists the providers' names.
+func (p Providers) Kinds() []string {
+	kinds := make([]string, len(p))
+	for i, provider := range p {
+		kinds[i] = provider.Kind()
+	}
+	return kinds
+}
+
+// For returns a Site's provider and a defaulted copy of its spec. The provider
+// is nil unless the Site has exactly one provider's block.
+func (p Providers) For(site *v1.SiteSpec) (Provider, *v1.SiteSpec) {
+	var found []Provider
+	for _, provider := range p {
+		if provider.Handles(site) {
+			found = append(found, provider)
+		}
+	}
+	if len(found) != 1 {
+		return nil, nil
+	}
+	defaulted := site.DeepCopy()
+	found[0].Default(defaulted)
+	return found[0], defaulted
+}

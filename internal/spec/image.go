@@ -1,0 +1,99 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+)
+
+// BuildCommand is the command that gives a site an image of a version.
+func BuildCommand(site, version string) string {
+	return fmt.Sprintf("slipway image build --site %s --version %s", site, version)
+}
+
+// ChooseImage picks the image for a valid, defaulted cluster: the one it names,
+// or else its site's newest patch of its version. The kubelet comes from the
+// image, so no other version will do. An image that does not exist is reported
+// through missing; a wrong or unclear choice through r. Both are about the spec.
+func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, images []*v1.NodeImage) *v1.NodeImage {
+	asked, _ := ParseVersion(cluster.Version)
+	if cluster.Image != "" {
+		return namedImage(r.Field("image"), missing.Field("image"), cluster, asked, images)
+	}
+
+	var atSite []string
+	var newest []*v1.NodeImage
+	for _, image := range slices.SortedFunc(slices.Values(images), newestFirst) {
+		if image.Spec.Site != cluster.Site {
+			continue
+		}
+		version := versionOf(image)
+		atSite = append(atSite, version.String())
+		if asked.Allows(version) && (newest == nil || versionOf(newest[0]) == version) {
+			newest = append(newest, image)
+		}
+	}
+
+	switch len(newest) {
+	case 1:
+		return newest[0]
+	case 0:
+		cure := "add a NodeImage for it, which this builds: " + BuildCommand(cluster.Site, asked.String())
+		if atSite != nil {
+			cure = fmt.Sprintf("use a version that it has (%s), or %s", finding.Choices(slices.Compact(atSite)), cure)
+		}
+		missing.Field("version").Error(fmt.Sprintf("site %s has no NodeImage with Kubernetes %s", finding.Quote(cluster.Site), asked), cure)
+	default:
+		r.Field("version").Error(fmt.Sprintf("%d NodeImages hold Kubernetes %s", len(newest), versionOf(newest[0])),
+			"set spec.image to one of: "+finding.Choices(NamesOf(newest)))
+	}
+	return nil
+}
+
+func namedImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, asked Version, images []*v1.NodeImage) *v1.NodeImage {
+	i := slices.IndexFunc(images, func(image *v1.NodeImage) bool { return image.Name == cluster.Image })
+	switch {
+	case i < 0:
+		ReportMissing(missing, v1.KindNodeImage, cluster.Image, NamesOf(images))
+	case images[i].Spec.Site != cluster.Site:
+		r.Error(fmt.Sprintf("%s is at site %s, not %s", finding.Quote(cluster.Image), finding.Quote(images[i].Spec.Site), finding.Quote(cluster.Site)),
+			"name an image of the cluster's site, or leave spec.image out")
+	case !asked.Allows(versionOf(images[i])):
+		r.Error(fmt.Sprintf("%s holds Kubernetes %s, and the cluster asks for %s", finding.Quote(cluster.Image), versionOf(images[i]), asked),
+			"make the two agree, since the kubelet comes from the image")
+	default:
+		return images[i]
+	}
+	return nil
+}
+
+// ReportMissing reports a reference to an object that is not among the known ones.
+func ReportMissing(r finding.Report, kind, name string, known []string) {
+	cure := "add its document; \"slipway init\" writes an example"
+	if len(known) > 0 {
+		cure = finding.Pick(name, known) + ", or add its document"
+	}
+	r.Error(fmt.Sprintf("there is no %s %s", kind, finding.Quote(name)), cure)
+}
+
+// NamesOf returns objects' names in order.
+func NamesOf[T Object](objects []T) []string {
+	names := make([]string, len(objects))
+	for i, object := range objects {
+		names[i] = object.GetName()
+	}
+	slices.Sort(names)
+	return names
+}
+
+func versionOf(image *v1.NodeImage) Version {
+	version, _ := ParseVersion(image.Spec.Version)
+	return version
+}
+
+func newestFirst(a, b *v1.NodeImage) int {
+	return cmp.Or(versionOf(b).Compare(versionOf(a)), cmp.Compare(a.Name, b.Name))
+}

@@ -1,0 +1,133 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/names"
+)
+
+const (
+	maxControlPlane = 7
+	maxGroups       = 50
+	maxReplicas     = 1000
+	maxRefLength    = 255
+)
+
+// ValidateSite checks the fields that all kinds of site share.
+func ValidateSite(r finding.Report, site *v1.Site) {
+	validateLabelName(r.Field("metadata.name"), site.Name)
+	validateMetadata(r.Field("metadata"), site)
+	seen := map[string]bool{}
+	for i, namespace := range site.Spec.AllowedNamespaces {
+		at := r.Field("spec.allowedNamespaces").Index(i)
+		validateLabelName(at, namespace)
+		if seen[namespace] {
+			at.Error(finding.Quote(namespace)+" is listed twice", "remove one")
+		}
+		seen[namespace] = true
+	}
+}
+
+// ValidateImage checks a NodeImage on its own.
+func ValidateImage(r finding.Report, object *v1.NodeImage) {
+	validateImageName(r.Field("metadata.name"), object.Name)
+	validateMetadata(r.Field("metadata"), object)
+
+	image := DefaultImage(object.Spec)
+	r = r.Field("spec")
+	validateSiteName(r.Field("site"), image.Site)
+	if image.Ref == "" {
+		r.Field("ref").Error("a ref is required", "give the name that the image has at the site")
+	}
+	validateLength(r.Field("ref"), "the ref", len(image.Ref), maxRefLength, "it")
+	if version, ok := validateVersion(r.Field("version"), image.Version, `"1.34.3"`); ok && !version.Exact {
+		r.Field("version").Error(image.Version+" is a minor, and an image holds one exact patch",
+			`give the version that "kubelet --version" prints in the image`)
+	}
+	validateChoice(r.Field("os"), image.OS, "debian", "ubuntu", "rocky", "flatcar")
+	validateChoice(r.Field("arch"), image.Arch, "amd64", "arm64")
+	validateChoice(r.Field("bootstrap"), image.Bootstrap, "kubeadm")
+}
+
+// validateImageName also allows dots, since image names tend to hold a version.
+func validateImageName(r finding.Report, name string) {
+	if len(validation.IsDNS1123Subdomain(name)) > 0 && validateName(r, name) {
+		validateLength(r, "the name", len(name), validation.DNS1123SubdomainMaxLength, "it")
+	}
+}
+
+// ValidateCluster checks a ManagedCluster on its own.
+func ValidateCluster(r finding.Report, object *v1.ManagedCluster) {
+	nameFits := validateName(r.Field("metadata.name"), object.Name) &&
+		validateLength(r.Field("metadata.name"), "node names", names.NodeLength(object.Name, names.ControlPlaneInNode), names.MaxNode, "the cluster's name")
+	validateLabelName(r.Field("metadata.namespace"), object.Namespace)
+	validateMetadata(r.Field("metadata"), object)
+
+	cluster := DefaultCluster(&object.Spec)
+	r = r.Field("spec")
+	validateSiteName(r.Field("site"), cluster.Site)
+	validateVersion(r.Field("version"), cluster.Version, `"1.34" or "1.34.3"`)
+	validateControlPlane(r.Field("controlPlane"), cluster.ControlPlane)
+	if len(cluster.NodeGroups) > maxGroups {
+		r.Field("nodeGroups").Error(fmt.Sprintf("there are %d node groups", len(cluster.NodeGroups)), fmt.Sprintf("use at most %d", maxGroups))
+		return
+	}
+	for i, group := range cluster.NodeGroups {
+		at := r.Field("nodeGroups").Index(i)
+		if validateGroupName(at.Field("name"), group.Name, cluster.NodeGroups[:i]) && nameFits {
+			validateLength(at.Field("name"), "node names", names.NodeLength(object.Name, group.Name), names.MaxNode, "the group's or the cluster's name")
+		}
+		if replicas := *group.Replicas; replicas < 0 || replicas > maxReplicas {
+			at.Field("replicas").Error(fmt.Sprintf("a group cannot have %d machines", replicas), fmt.Sprintf("use 0 to %d", maxReplicas))
+		}
+		validateMachineSize(at.Field("size"), group.Size, workerFloor)
+	}
+	validateNetwork(r.Field("network"), &cluster)
+}
+
+func validateControlPlane(r finding.Report, controlPlane v1.ControlPlane) {
+	switch replicas := *controlPlane.Replicas; {
+	case replicas < 1 || replicas > maxControlPlane:
+		r.Field("replicas").Error(fmt.Sprintf("a control plane cannot have %d machines", replicas), "use 1, 3, 5 or 7")
+	case replicas%2 == 0:
+		r.Field("replicas").Error(
+			fmt.Sprintf("%d is even: etcd needs a majority, so %[1]d machines survive no more failures than %d", replicas, replicas-1),
+			fmt.Sprintf("use %d or %d", replicas-1, replicas+1))
+	}
+	validateMachineSize(r.Field("size"), controlPlane.Size, controlPlaneFloor)
+}
+
+func validateGroupName(r finding.Report, name string, earlier []v1.NodeGroup) bool {
+	switch {
+	case !validateName(r, name):
+	case name == names.ControlPlane || name == names.ControlPlaneInNode:
+		r.Error(finding.Quote(name)+" is reserved for the control plane", "choose another name")
+	case slices.ContainsFunc(earlier, func(group v1.NodeGroup) bool { return group.Name == name }):
+		r.Error("another group is also called "+finding.Quote(name), "give each group its own name")
+	default:
+		return true
+	}
+	return false
+}
+
+func validateSiteName(r finding.Report, name string) {
+	if name == "" {
+		r.Error("a site is required", "give the name of a Site")
+	}
+}
+
+func validateVersion(r finding.Report, text, example string) (Version, bool) {
+	version, ok := ParseVersion(text)
+	switch {
+	case text == "":
+		r.Error("a Kubernetes version is required", "add one, such as "+example)
+	case !ok:
+		r.Error(finding.Quote(text)+" is not a Kubernetes version", "write one such as "+example)
+	}
+	return version, ok
+}
