@@ -1,0 +1,77 @@
+package container
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/go-logr/logr"
+)
+
+// command prepares a call of runc. The caller keeps its thread until runc
+// ends, because the parent-death signal follows the thread.
+func (g Group) command(ctx context.Context, args ...string) *exec.Cmd {
+	global := []string{"--root", g.Root()}
+	if systemdRuns() {
+		global = append(global, "--systemd-cgroup")
+	}
+	cmd := exec.CommandContext(ctx, "runc", append(global, args...)...)
+	// Given NOTIFY_SOCKET or LISTEN_FDS, runc would tie the container to our systemd unit.
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH")}
+	// runc must not outlive us and race our successor. The container itself is
+	// safe, as the kernel clears this signal in a forked child.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	return cmd
+}
+
+func (g Group) runc(ctx context.Context, args ...string) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if output, err := g.command(ctx, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("runc %s: %w: %s", args[0], err, lastLine(output))
+	}
+	return nil
+}
+
+// runcCreate gives runc a file for output: the container inherits it, and a
+// pipe would break when we exit.
+func (c Container) runcCreate(ctx context.Context, pidFile string) error {
+	console, err := os.OpenFile(c.ConsoleLog(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = console.Close() }()
+
+	cmd := c.Group.command(ctx, "create", "--bundle", c.Bundle, "--pid-file", pidFile, c.ID)
+	cmd.Stdout, cmd.Stderr = console, console
+	if err := cmd.Run(); err != nil {
+		output, _ := os.ReadFile(c.ConsoleLog())
+		return fmt.Errorf("runc create: %w: %s", err, lastLine(output))
+	}
+	return nil
+}
+
+// forceDelete lets runc undo what it knows of, such as a systemd scope. It
+// fails on some half-made containers, so the verdict is left to removeCgroups.
+func (g Group) forceDelete(ctx context.Context, id string) {
+	log := logr.FromContextOrDiscard(ctx).V(1)
+	log.Info("Deleting container", "container", id)
+	if err := g.runc(ctx, "delete", "--force", id); err != nil {
+		log.Info("Falling back on the container's cgroups", "container", id, "cause", err.Error())
+	}
+}
+
+// lastLine is runc's final complaint, without the time stamp that would make
+// every repetition of one failure look new.
+func lastLine(output []byte) string {
+	text := strings.TrimSpace(string(output))
+	line := text[strings.LastIndexByte(text, '\n')+1:]
+	if _, message, found := strings.Cut(line, " msg="); found {
+		return strings.Trim(message, `"`)
+	}
+	return line
+}
