@@ -55,7 +55,7 @@ func baseLayerName() string {
 func (b *builder) base(ctx context.Context) (string, error) {
 	dir := b.store.path("layers", baseLayerName())
 	err := b.ensureDir(dir, func(staged string) error {
-		b.progress("Installing Debian %s (a few minutes, once)", debianRelease)
+		b.progress("Installing Debian %s (needed only once; it can take minutes)", debianRelease)
 		// In its own PID namespace, mmdebstrap needs a /proc to match.
 		shell := []string{"-c", `mount -t proc proc /proc && exec mmdebstrap "$@"`, "sh"}
 		args := slices.Concat(shell, []string{"--keyring=" + debianKeyring}, baseRecipe, []string{staged})
