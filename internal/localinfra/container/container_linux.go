@@ -121,7 +121,7 @@ func (c Container) Create(ctx context.Context, spec specs.Spec, layers []string)
 // Start runs the program of a Created container.
 func (c Container) Start(ctx context.Context) error {
 	logr.FromContextOrDiscard(ctx).V(1).Info("Starting container", "container", c.ID)
-	if err := c.Group.runc(ctx, "start", c.ID); err != nil {
+	if err := c.runcStart(ctx); err != nil {
 		return fmt.Errorf("start container %s: %w", c.ID, err)
 	}
 	// runc returns an instant before the program has replaced it.

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/go-logr/logr"
 )
@@ -28,13 +29,23 @@ func (g Group) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (g Group) runc(ctx context.Context, args ...string) error {
+func run(cmd *exec.Cmd) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	if output, err := g.command(ctx, args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("runc %s: %w: %s", args[0], err, lastLine(output))
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("runc: %w: %s", err, lastLine(output))
 	}
 	return nil
+}
+
+// runcStart alone is left to finish when we stop or die. It takes an instant,
+// and cutting its handshake short would kill the container.
+func (c Container) runcStart(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	defer cancel()
+	cmd := c.Group.command(ctx, "start", c.ID)
+	cmd.SysProcAttr.Pdeathsig = 0
+	return run(cmd)
 }
 
 // runcCreate gives runc a file for output: the container inherits it, and a
@@ -50,7 +61,7 @@ func (c Container) runcCreate(ctx context.Context, pidFile string) error {
 	cmd.Stdout, cmd.Stderr = console, console
 	if err := cmd.Run(); err != nil {
 		output, _ := os.ReadFile(c.ConsoleLog())
-		return fmt.Errorf("runc create: %w: %s", err, lastLine(output))
+		return fmt.Errorf("runc: %w: %s", err, lastLine(output))
 	}
 	return nil
 }
@@ -60,7 +71,7 @@ func (c Container) runcCreate(ctx context.Context, pidFile string) error {
 func (g Group) forceDelete(ctx context.Context, id string) {
 	log := logr.FromContextOrDiscard(ctx).V(1)
 	log.Info("Deleting container", "container", id)
-	if err := g.runc(ctx, "delete", "--force", id); err != nil {
+	if err := run(g.command(ctx, "delete", "--force", id)); err != nil {
 		log.Info("Falling back on the container's cgroups", "container", id, "cause", err.Error())
 	}
 }
