@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-logr/logr"
 	"github.com/go-logr/logr/funcr"
@@ -72,8 +74,15 @@ func (c crash) happens(t *testing.T) bool {
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), "/proc/self/exe")
 	cmd.Env = append(os.Environ(), crashEnv+"="+string(instructions))
-	// This would hang if a container had inherited the pipe.
+	// The pipe stands for a lock that a supervisor handed down.
+	reader, writer, err := os.Pipe()
+	require.NoError(t, err)
+	defer func() { _ = reader.Close() }()
+	cmd.ExtraFiles = []*os.File{writer}
 	output, err := cmd.CombinedOutput()
+	require.NoError(t, errors.Join(writer.Close(), reader.SetReadDeadline(time.Now().Add(10*time.Second))))
+	_, readErr := io.ReadAll(reader)
+	require.NoError(t, readErr, "a container has inherited a file")
 	if err == nil {
 		return false
 	}

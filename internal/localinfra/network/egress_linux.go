@@ -49,7 +49,7 @@ func (h Hub) OpenEgress(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if mark := "from " + h.ID; len(ruleset.rules(mark)) == 0 {
+	if mark := "from " + h.ID; !ruleset.hasComment(mark) {
 		logr.FromContextOrDiscard(ctx).V(1).Info("Opening egress")
 		if err := nftReplaceTable(ctx, h.tableName(), fmt.Sprintf(hostTable, h.HostLink(), h.Subnet, mark)); err != nil {
 			return err
@@ -73,7 +73,7 @@ func (h Hub) forwardDNS(ctx context.Context) error {
 	}
 	ruleset, err := nftList(ctx)
 	mark := "to " + resolver.String()
-	if err != nil || len(ruleset.rules(mark)) > 0 {
+	if err != nil || ruleset.hasComment(mark) {
 		return err
 	}
 	return nftReplaceTable(ctx, h.tableName(), fmt.Sprintf(hubTable, h.Subnet.Hub(), resolver, mark))
@@ -84,7 +84,7 @@ func (h Hub) forwardDNS(ctx context.Context) error {
 // cannot overrule those. The rules are plain enough for iptables to read.
 func (h Hub) missingExceptions(ruleset nftDocument) []nftItem {
 	const accept = `[{"match": {"op": "==", "left": {"meta": {"key": %q}}, "right": %q}}, {"accept": null}]`
-	present := ruleset.rules(h.tableName())
+	present := ruleset.rulesAccepting(h.HostLink())
 	var commands []nftItem
 	for _, item := range ruleset.Items {
 		chain := item.Chain
@@ -123,7 +123,7 @@ func (h Hub) CloseEgress(ctx context.Context) error {
 		return err
 	}
 	var commands []nftItem
-	for _, rule := range ruleset.rules(h.tableName()) {
+	for _, rule := range ruleset.rulesAccepting(h.HostLink()) {
 		rule.Expr, rule.Comment = nil, ""
 		commands = append(commands, nftItem{Delete: &nftItem{Rule: &rule}})
 	}

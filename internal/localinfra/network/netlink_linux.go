@@ -62,7 +62,8 @@ func removeLink(name string) error {
 	return nil
 }
 
-// vethEnd is one end of a veth pair. A zero address leaves its MAC to chance.
+// vethEnd is one end of a veth pair. Its MAC follows from the address; a far
+// end without one gets a random MAC.
 type vethEnd struct {
 	name    string
 	address netip.Addr

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -17,17 +18,11 @@ type nftDocument struct {
 }
 
 type nftItem struct {
-	Table *nftTable `json:"table,omitempty"`
 	Chain *nftChain `json:"chain,omitempty"`
 	Rule  *nftRule  `json:"rule,omitempty"`
 
 	Insert *nftItem `json:"insert,omitempty"`
 	Delete *nftItem `json:"delete,omitempty"`
-}
-
-type nftTable struct {
-	Family string `json:"family"`
-	Name   string `json:"name"`
 }
 
 type nftChain struct {
@@ -47,15 +42,41 @@ type nftRule struct {
 	Expr    json.RawMessage `json:"expr,omitempty"`
 }
 
-// rules returns the rules that carry a comment.
-func (d nftDocument) rules(comment string) []nftRule {
+func (d nftDocument) hasComment(comment string) bool {
+	return slices.ContainsFunc(d.Items, func(item nftItem) bool { return item.Rule != nil && item.Rule.Comment == comment })
+}
+
+// rulesAccepting returns the rules whose only condition is a link's name and
+// whose verdict is accept. They are known by this shape because a trip through
+// iptables-save and iptables-restore hides their comments from nft.
+func (d nftDocument) rulesAccepting(link string) []nftRule {
 	var rules []nftRule
 	for _, item := range d.Items {
-		if item.Rule != nil && item.Rule.Comment == comment {
+		if item.Rule != nil && item.Rule.accepts(link) {
 			rules = append(rules, *item.Rule)
 		}
 	}
 	return rules
+}
+
+func (r nftRule) accepts(link string) bool {
+	var statements []struct {
+		Match *struct {
+			Op    string `json:"op"`
+			Right any    `json:"right"`
+		} `json:"match"`
+		Accept json.RawMessage `json:"accept"`
+	}
+	if json.Unmarshal(r.Expr, &statements) != nil || len(statements) < 2 {
+		return false
+	}
+	for _, s := range statements[1:] {
+		if s.Match != nil {
+			return false
+		}
+	}
+	first, last := statements[0], statements[len(statements)-1]
+	return first.Match != nil && first.Match.Op == "==" && first.Match.Right == link && last.Accept != nil
 }
 
 func nftList(ctx context.Context) (nftDocument, error) {
