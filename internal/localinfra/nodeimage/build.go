@@ -113,8 +113,9 @@ func (b *builder) compose(ctx context.Context, base string, r release) (record, 
 	if err != nil {
 		return record{}, err
 	}
-	image.Ref = fmt.Sprintf("%s-%s-kube-v%s-%s", image.OS, debianRelease, r.Version, fingerprint(image.Layers, image.Containers, packages))
-	return image, nil
+	image.Content = fingerprint(image.Layers, image.Containers, packages)
+	image.Ref, err = b.store.refFor(image)
+	return image, err
 }
 
 func (b *builder) progress(format string, args ...any) {

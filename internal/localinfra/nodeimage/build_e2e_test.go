@@ -134,7 +134,7 @@ func TestBuildFromFolder(t *testing.T) {
 	s, newer, older := siteWithBase(t), realBinaries(t, "1.34.3"), realBinaries(t, "1.33.4")
 
 	first := build(t, s, BuildOptions{Version: "1.34", From: newer})
-	require.Regexp(t, `^debian-13-kube-v1\.34\.3-[0-9a-f]{12}$`, first.Ref)
+	require.Equal(t, "debian-13-kube-v1.34.3", first.Ref)
 	version, err := binaryVersion(t.Context(), "kubelet", filepath.Join(first.Layers[0], "usr/bin/kubelet"))
 	require.NoError(t, err)
 	require.Equal(t, first.Version, version)
@@ -169,7 +169,7 @@ func TestBuildFromFolder(t *testing.T) {
 
 		other := build(t, s, BuildOptions{From: patched})
 
-		require.NotEqual(t, first.Ref, other.Ref)
+		require.Regexp(t, `^debian-13-kube-v1\.34\.3-[0-9a-f]{12}$`, other.Ref)
 		require.NotEqual(t, before[pauseImage], containersOf(t, s, other.Ref)[pauseImage])
 		require.Equal(t, before, containersOf(t, s, first.Ref))
 	})

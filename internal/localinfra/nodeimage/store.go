@@ -39,8 +39,8 @@ var refPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9.-]{0,62}$`)
 
 // Image is a built node image.
 type Image struct {
-	// Ref names the image, as in "debian-13-kube-v1.34.3-0123456789ab". It ends
-	// in a hash of the content, so one ref always means the same image.
+	// Ref names the image, as in "debian-13-kube-v1.34.3". In one store, a ref
+	// always means the same image.
 	Ref string
 	// Version is what the image's kubelet reports, without the "v".
 	Version string
@@ -97,6 +97,8 @@ type record struct {
 	OS      string   `json:"os"`
 	Arch    string   `json:"arch"`
 	Layers  []string `json:"layers"`
+	// Content is a hash of all that is in the image.
+	Content string `json:"content"`
 	// Containers are the image's own. Its store holds those of other images too.
 	Containers     containerSet `json:"containers"`
 	ContainerStore string       `json:"containerStore"`
