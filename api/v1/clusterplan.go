@@ -22,7 +22,7 @@ type ClusterPlan struct {
 	Spec ClusterPlanSpec `json:"spec"`
 	// Status holds the answer, once observedGeneration equals the generation.
 	// +optional
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ClusterPlanStatus `json:"status,omitzero"`
 }
 

@@ -21,7 +21,7 @@ type ManagedCluster struct {
 	Spec ManagedClusterSpec `json:"spec"`
 	// Status is the cluster that exists.
 	// +optional
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status ManagedClusterStatus `json:"status,omitzero"`
 }
 

@@ -21,7 +21,7 @@ type NodeImage struct {
 	Spec NodeImageSpec `json:"spec"`
 	// Status says whether the site has the image as described.
 	// +optional
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status Status `json:"status,omitzero"`
 }
 

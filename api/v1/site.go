@@ -18,7 +18,7 @@ type Site struct {
 	Spec SiteSpec `json:"spec"`
 	// Status says whether the site passed its checks.
 	// +optional
-	// +kubebuilder:default={observedGeneration: -1}
+	// +kubebuilder:default={"observedGeneration":-1}
 	Status Status `json:"status,omitzero"`
 }
 

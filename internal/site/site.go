@@ -90,3 +90,13 @@ func (p Providers) For(site *v1.SiteSpec) (Provider, *v1.SiteSpec) {
 	found[0].Default(defaulted)
 	return found[0], defaulted
 }
+
+// Named returns the provider of a kind, or nil.
+func (p Providers) Named(kind string) Provider {
+	for _, provider := range p {
+		if provider.Kind() == kind {
+			return provider
+		}
+	}
+	return nil
+}

@@ -35,12 +35,16 @@ var kinds = []string{v1.KindSite, v1.KindNodeImage, v1.KindManagedCluster}
 type Reader struct {
 	// Namespace is given to a cluster that names none.
 	Namespace string
+	// OnlyNamespace refuses a cluster that names any other.
+	OnlyNamespace bool
 
 	Set      Set
 	Findings finding.List
 	// Partial is set when a whole document could not be read, so that a
 	// reference to it would wrongly look broken.
 	Partial bool
+
+	origins map[v1.ObjectRef]origin
 }
 
 // ReadFile reads YAML or JSON that a person wrote. Each value means what was
@@ -100,15 +104,9 @@ func (r *Reader) readDocument(from source, node *yaml.Node) {
 		return
 	}
 	kind, line := valueOf(node, "kind")
-	var object Object
-	switch kind.Value {
-	case v1.KindSite:
-		object = &v1.Site{}
-	case v1.KindNodeImage:
-		object = &v1.NodeImage{}
-	case v1.KindManagedCluster:
-		object = &v1.ManagedCluster{}
-	case "List": // what "get -o yaml" prints
+	object := New(kind.Value)
+	switch {
+	case kind.Value == "List": // what "get -o yaml" prints
 		items, _ := valueOf(node, "items")
 		if items.Kind != yaml.SequenceNode {
 			r.skip(from, line, "the List has no items", "list its objects under items")
@@ -118,10 +116,10 @@ func (r *Reader) readDocument(from source, node *yaml.Node) {
 			r.readDocument(from, item)
 		}
 		return
-	case "":
+	case kind.Value == "":
 		r.skip(from, line, "the document has no kind", "add kind, one of: "+finding.Choices(kinds))
 		return
-	default:
+	case object == nil:
 		r.skip(from, line, "Slipway does not read the kind "+finding.Quote(kind.Value), finding.Pick(kind.Value, kinds))
 		return
 	}
@@ -133,6 +131,12 @@ func (r *Reader) readDocument(from source, node *yaml.Node) {
 	}
 	if kind.Value == v1.KindManagedCluster {
 		object.SetNamespace(cmp.Or(object.GetNamespace(), r.Namespace))
+		if r.OnlyNamespace && object.GetNamespace() != r.Namespace {
+			d.refuse(d.lines["metadata.namespace"], "metadata.namespace",
+				fmt.Sprintf("the cluster is in namespace %s, and the request is for %s", finding.Quote(object.GetNamespace()), finding.Quote(r.Namespace)),
+				"make the two agree")
+			object.SetNamespace(r.Namespace)
+		}
 	} else {
 		// kubectl ignores it too, and kustomize adds it to kinds it does not know.
 		object.SetNamespace("")
@@ -142,18 +146,18 @@ func (r *Reader) readDocument(from source, node *yaml.Node) {
 
 func (r *Reader) keep(object Object, d *decoder) {
 	ref := Ref(object)
-	first, repeated := r.Set.origins[ref]
+	first, repeated := r.origins[ref]
 	switch {
 	case repeated:
 		d.refuse(d.lines[""], "metadata.name",
 			fmt.Sprintf("%s %s is also at %s:%d", ref.Kind, finding.Quote(ref.Name), first.file, first.lines[""]), "remove or rename one of them")
-	case len(r.Set.origins) == MaxDocuments:
+	case len(r.origins) == MaxDocuments:
 		r.skip(d.source, d.lines[""], fmt.Sprintf("there are more than %d documents", MaxDocuments), "give fewer at a time")
 	default:
-		if r.Set.origins == nil {
-			r.Set.origins = map[v1.ObjectRef]origin{}
+		if r.origins == nil {
+			r.origins = map[v1.ObjectRef]origin{}
 		}
-		r.Set.origins[ref] = origin{file: d.file, lines: d.lines, unread: d.unread}
+		r.origins[ref] = origin{file: d.file, lines: d.lines, unread: d.unread}
 		r.Set.Add(object)
 	}
 	for _, f := range d.findings {

@@ -4,15 +4,13 @@
 package spec
 
 import (
-	"cmp"
-	"slices"
-	"strings"
+	"reflect"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
 // Object is a Site, a NodeImage or a ManagedCluster.
@@ -21,22 +19,24 @@ type Object interface {
 	runtime.Object
 }
 
+// New returns an empty object of a kind, or nil for any other kind.
+func New(kind string) Object {
+	switch kind {
+	case v1.KindSite:
+		return &v1.Site{}
+	case v1.KindNodeImage:
+		return &v1.NodeImage{}
+	case v1.KindManagedCluster:
+		return &v1.ManagedCluster{}
+	}
+	return nil
+}
+
 // Set is a group of documents that are judged together.
 type Set struct {
 	Sites    []*v1.Site
 	Images   []*v1.NodeImage
 	Clusters []*v1.ManagedCluster
-
-	origins map[v1.ObjectRef]origin
-}
-
-// origin remembers where a document was read.
-type origin struct {
-	file string
-	// lines maps a field's path to its line; the empty path is the document.
-	lines map[string]int
-	// unread holds the fields whose values the reader refused.
-	unread []string
 }
 
 // Add puts an object in the set.
@@ -80,38 +80,12 @@ func Ref(object Object) v1.ObjectRef {
 	return ref
 }
 
-// Locate gives findings their file and line, and sorts them by it. It drops a
-// finding about a value that the reader has already refused, since "is
-// missing" would only echo "is not a number".
-func (s *Set) Locate(findings finding.List) finding.List {
-	located := make(finding.List, 0, len(findings))
-	for _, f := range findings {
-		if from, ok := s.origins[f.Object]; ok && f.Line == 0 {
-			if slices.ContainsFunc(from.unread, func(field string) bool { return within(f.Field, field) }) {
-				continue
-			}
-			f.File, f.Line = from.file, int32(from.line(f.Field))
-		}
-		located = append(located, f)
-	}
-	slices.SortStableFunc(located, func(a, b v1.Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	})
-	return slices.Compact(located)
+// SameSpec reports whether two objects of one kind have the same spec.
+func SameSpec(a, b Object) bool {
+	return equality.Semantic.DeepEqual(specOf(a).Interface(), specOf(b).Interface())
 }
 
-// line finds a field's line or, for a field left out, that of its nearest parent.
-func (o origin) line(field string) int {
-	for field != "" {
-		if line, ok := o.lines[field]; ok {
-			return line
-		}
-		field = field[:max(0, strings.LastIndexAny(field, ".["))]
-	}
-	return o.lines[""]
-}
+// CopySpec gives an object the spec of another of its kind.
+func CopySpec(to, from Object) { specOf(to).Set(specOf(from)) }
 
-func within(field, parent string) bool {
-	rest, ok := strings.CutPrefix(field, parent)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
+func specOf(object Object) reflect.Value { return reflect.ValueOf(object).Elem().FieldByName("Spec") }

@@ -1,0 +1,100 @@
+package controller
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/review"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// admitter judges Sites, NodeImages and ManagedClusters as "slipway validate"
+// does. It never asks a site, and only warns of a missing reference.
+type admitter struct{ base }
+
+// Handle implements admission.Handler.
+func (a admitter) Handle(ctx context.Context, request admission.Request) admission.Response {
+	var findings finding.List
+	var err error
+	if request.Operation == admissionv1.Delete {
+		findings, err = a.admitDeletion(ctx, request)
+	} else {
+		findings, err = a.admitWrite(ctx, request)
+	}
+	if err != nil {
+		return admission.Errored(http.StatusInternalServerError, err)
+	}
+	return respond(request, findings)
+}
+
+func (a admitter) admitWrite(ctx context.Context, request admission.Request) (finding.List, error) {
+	reader := spec.Reader{Namespace: request.Namespace}
+	reader.ReadObject(request.Object.Raw)
+	objects := reader.Set.Objects()
+	if len(objects) == 0 {
+		return reader.Findings, nil
+	}
+	if request.Operation == admissionv1.Update && !reader.Findings.Refused() {
+		// Whatever the rules have become, a finalizer or label must stay editable.
+		var old spec.Reader
+		old.ReadObject(request.OldObject.Raw)
+		if was := old.Set.Objects(); len(was) == 1 && spec.SameSpec(was[0], objects[0]) {
+			return nil, nil
+		}
+	}
+	options, err := a.options(ctx, a.live, &reader.Set)
+	if err != nil {
+		return nil, err
+	}
+	options.MayArrive = true
+	return reader.With(review.Documents(&reader.Set, options).Findings), nil
+}
+
+// admitDeletion refuses to delete a Site or NodeImage that a cluster runs on.
+func (a admitter) admitDeletion(ctx context.Context, request admission.Request) (finding.List, error) {
+	// The request has no name when a whole collection is deleted.
+	var object metav1.PartialObjectMetadata
+	if err := json.Unmarshal(request.OldObject.Raw, &object); err != nil {
+		return nil, err
+	}
+	var revisions v1.ClusterRevisionList
+	if err := a.live.List(ctx, &revisions); err != nil {
+		return nil, fmt.Errorf("listing ClusterRevisions: %w", err)
+	}
+	var findings finding.List
+	review.Deletion(&findings, v1.ObjectRef{Kind: request.Kind.Kind, Name: object.Name}, revisions.Items)
+	return findings, nil
+}
+
+func respond(request admission.Request, findings finding.List) admission.Response {
+	var warnings, refusals []string
+	var causes []metav1.StatusCause
+	for _, f := range findings {
+		if f.Severity == v1.SeverityWarning {
+			warnings = append(warnings, finding.Sentence(f))
+			continue
+		}
+		refusals = append(refusals, finding.Sentence(f))
+		causes = append(causes, metav1.StatusCause{
+			Type: metav1.CauseTypeFieldValueInvalid, Field: f.Field, Message: finding.Printable(f.Problem + "; " + f.Cure),
+		})
+	}
+	response := admission.Allowed("").WithWarnings(warnings...)
+	if refusals != nil {
+		response.Allowed = false
+		response.Result = &metav1.Status{
+			Code: http.StatusUnprocessableEntity, Reason: metav1.StatusReasonInvalid, Message: strings.Join(refusals, "\n"),
+			Details: &metav1.StatusDetails{Group: request.Kind.Group, Kind: request.Kind.Kind, Name: request.Name, Causes: causes},
+		}
+	}
+	return response
+}

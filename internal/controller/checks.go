@@ -1,0 +1,70 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+)
+
+// passedRecheckEvery is how soon a site that has lost something says so.
+const passedRecheckEvery = 5 * time.Minute
+
+// setupChecks keeps the conditions of Sites and NodeImages. Both kinds make
+// nothing: they are Ready when they pass their checks.
+func setupChecks(mgr ctrl.Manager, b base) error {
+	sites := func(ctx context.Context, object *v1.Site) (ctrl.Result, error) {
+		return b.recheck(ctx, object.DeepCopy(), object, &object.Status, "the site can run machines")
+	}
+	images := func(ctx context.Context, object *v1.NodeImage) (ctrl.Result, error) {
+		return b.recheck(ctx, object.DeepCopy(), object, &object.Status, "the site has the image as declared")
+	}
+	return errors.Join(
+		ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}).Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.Site](sites))),
+		ctrl.NewControllerManagedBy(mgr).For(&v1.NodeImage{}).
+			Watches(&v1.Site{}, handler.EnqueueRequestsFromMapFunc(b.imagesOfSite)).
+			Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.NodeImage](images))),
+	)
+}
+
+type objectReconciler[T client.Object] func(context.Context, T) (ctrl.Result, error)
+
+func (f objectReconciler[T]) Reconcile(ctx context.Context, object T) (ctrl.Result, error) {
+	return f(ctx, object)
+}
+
+func (b base) recheck(ctx context.Context, before, object client.Object, status *v1.Status, passed string) (ctrl.Result, error) {
+	set := setOf(object)
+	options, err := b.options(ctx, b.live, set)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	findings := check(ctx, set, options).Findings
+	if err := b.report(ctx, before, object, status, verdictOf(findings, passed)); err != nil {
+		return ctrl.Result{}, err
+	}
+	if findings.Refused() {
+		return ctrl.Result{RequeueAfter: recheckEvery}, nil
+	}
+	return ctrl.Result{RequeueAfter: passedRecheckEvery}, nil
+}
+
+func (b base) imagesOfSite(ctx context.Context, site client.Object) []ctrl.Request {
+	var images v1.NodeImageList
+	if err := b.client.List(ctx, &images); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list NodeImages")
+	}
+	var requests []ctrl.Request
+	for _, image := range images.Items {
+		if image.Spec.Site == site.GetName() {
+			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&image)})
+		}
+	}
+	return requests
+}

@@ -1,0 +1,114 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+)
+
+const (
+	finalizer = "slipway.dev/cluster"
+	// siteIndex finds the ManagedClusters of a Site.
+	siteIndex = "spec.site"
+	// clusterIndex finds the Machines of a Cluster.
+	clusterIndex = "slipway.dev/cluster"
+)
+
+// clusterReconciler turns a ManagedCluster into a revision, and the revision
+// into Cluster API objects.
+type clusterReconciler struct{ base }
+
+// scope is what one reconcile knows, and what it has found out.
+type scope struct {
+	cluster *v1.ManagedCluster
+	// revision is nil until the cluster has passed its checks once.
+	revision *v1.ClusterRevision
+	// findings holds the reasons why the current spec is not being followed.
+	findings finding.List
+	// again is when to look again without being told to, if at all.
+	again time.Duration
+}
+
+func (s *scope) key() client.ObjectKey { return client.ObjectKeyFromObject(s.cluster) }
+
+func (r clusterReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
+	err := errors.Join(
+		mgr.GetFieldIndexer().IndexField(ctx, &v1.ManagedCluster{}, siteIndex, func(object client.Object) []string {
+			return []string{object.(*v1.ManagedCluster).Spec.Site}
+		}),
+		mgr.GetFieldIndexer().IndexField(ctx, &clusterv1.Machine{}, clusterIndex, func(object client.Object) []string {
+			return []string{object.(*clusterv1.Machine).Spec.ClusterName}
+		}),
+	)
+	if err != nil {
+		return err
+	}
+	builder := ctrl.NewControllerManagedBy(mgr).For(&v1.ManagedCluster{}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
+		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).
+		Watches(&clusterv1.Cluster{}, &handler.EnqueueRequestForObject{})
+	for _, part := range []client.Object{&clusterv1.Machine{}, &clusterv1.MachineDeployment{}, &controlplanev1.KubeadmControlPlane{}} {
+		builder = builder.Watches(part, handler.EnqueueRequestsFromMapFunc(clusterOfPart))
+	}
+	for _, input := range []client.Object{&v1.Site{}, &v1.NodeImage{}} {
+		builder = builder.Watches(input, handler.EnqueueRequestsFromMapFunc(r.clustersAtSite))
+	}
+	return builder.Complete(reconcile.AsReconciler(r.client, r))
+}
+
+// Reconcile implements reconcile.ObjectReconciler.
+func (r clusterReconciler) Reconcile(ctx context.Context, cluster *v1.ManagedCluster) (ctrl.Result, error) {
+	s := &scope{cluster: cluster}
+	work := r.converge
+	if !cluster.DeletionTimestamp.IsZero() {
+		work = r.remove
+	}
+	err := work(ctx, s)
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+		// The cache was behind, which is not worth a condition.
+		return ctrl.Result{RequeueAfter: time.Second}, nil
+	}
+	if err = errors.Join(err, r.reportCluster(ctx, s, err)); err != nil {
+		return ctrl.Result{}, err
+	}
+	if s.findings.Refused() && s.again == 0 {
+		s.again = recheckEvery
+	}
+	return ctrl.Result{RequeueAfter: s.again}, nil
+}
+
+func clusterOfPart(_ context.Context, part client.Object) []ctrl.Request {
+	name, ok := part.GetLabels()[clusterv1.ClusterNameLabel]
+	if !ok {
+		return nil
+	}
+	return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: part.GetNamespace(), Name: name}}}
+}
+
+func (r clusterReconciler) clustersAtSite(ctx context.Context, object client.Object) []ctrl.Request {
+	name := object.GetName()
+	if image, ok := object.(*v1.NodeImage); ok {
+		name = image.Spec.Site
+	}
+	var clusters v1.ManagedClusterList
+	if err := r.client.List(ctx, &clusters, client.MatchingFields{siteIndex: name}); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list ManagedClusters")
+	}
+	requests := make([]ctrl.Request, len(clusters.Items))
+	for i := range clusters.Items {
+		requests[i].NamespacedName = client.ObjectKeyFromObject(&clusters.Items[i])
+	}
+	return requests
+}

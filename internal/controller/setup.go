@@ -1,0 +1,45 @@
+// Package controller holds Slipway's reconcilers and its admission webhook.
+package controller
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/install"
+	"github.com/slipway-k8s/slipway/internal/site"
+)
+
+const (
+	// fieldOwner is the server-side apply manager of every rendered object.
+	fieldOwner = "slipway-controller"
+	// workers keeps one slow site from holding up every cluster.
+	workers = 8
+)
+
+// AddToScheme registers the kinds that the controllers read as Go types.
+func AddToScheme(scheme *runtime.Scheme) error {
+	return errors.Join(v1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), controlplanev1.AddToScheme(scheme))
+}
+
+// Setup adds the reconcilers and the webhook to a manager.
+func Setup(ctx context.Context, mgr ctrl.Manager, providers site.Providers) error {
+	shared := base{
+		client:    mgr.GetClient(),
+		live:      mgr.GetAPIReader(),
+		events:    mgr.GetEventRecorder("slipway"),
+		providers: providers,
+	}
+	mgr.GetWebhookServer().Register(install.AdmissionPath, &admission.Webhook{Handler: admitter{shared}})
+	return errors.Join(
+		clusterReconciler{shared}.setup(ctx, mgr),
+		setupChecks(mgr, shared),
+		planReconciler{shared}.setup(mgr),
+	)
+}

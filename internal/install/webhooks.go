@@ -1,0 +1,99 @@
+package install
+
+import (
+	"context"
+	_ "embed"
+	"strings"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+)
+
+// AdmissionPath is where the manager judges Slipway's own kinds.
+const AdmissionPath = "/admit-slipway-dev-v1"
+
+//go:embed clusterapi-webhooks.yaml
+var clusterAPIWebhooks []byte
+
+// Webhooks says where the API server finds the manager.
+type Webhooks struct {
+	// URL has no path.
+	URL string
+	// Authority is the PEM certificate that signed the manager's.
+	Authority []byte
+}
+
+// WebhookSet is one component's webhooks. Each has only the path of its service set.
+type WebhookSet struct {
+	Mutating   []admissionv1.MutatingWebhook   `json:"mutating"`
+	Validating []admissionv1.ValidatingWebhook `json:"validating"`
+}
+
+// slipwayWebhooks calls the same handler twice. It changes nothing, but only a
+// mutating webhook runs before the schema, whose messages have no cure; and
+// only a validating one sees what other webhooks have changed.
+func slipwayWebhooks() WebhookSet {
+	rule := func(resources []string, operations ...admissionv1.OperationType) admissionv1.RuleWithOperations {
+		return admissionv1.RuleWithOperations{Operations: operations, Rule: admissionv1.Rule{
+			APIGroups: []string{v1.GroupVersion.Group}, APIVersions: []string{v1.GroupVersion.Version}, Resources: resources,
+		}}
+	}
+	var (
+		writes   = rule([]string{"sites", "nodeimages", "managedclusters"}, admissionv1.Create, admissionv1.Update)
+		deletes  = rule([]string{"sites", "nodeimages"}, admissionv1.Delete)
+		client   = admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Path: new(AdmissionPath)}}
+		none     = new(admissionv1.SideEffectClassNone)
+		versions = []string{"v1"}
+	)
+	return WebhookSet{
+		Mutating: []admissionv1.MutatingWebhook{{
+			Name: "read.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
+			Rules: []admissionv1.RuleWithOperations{writes},
+		}},
+		Validating: []admissionv1.ValidatingWebhook{{
+			Name: "validate.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
+			Rules: []admissionv1.RuleWithOperations{writes, deletes},
+		}},
+	}
+}
+
+func (i installer) webhooks(ctx context.Context, server Webhooks) error {
+	var clusterAPI WebhookSet
+	if err := yaml.UnmarshalStrict(clusterAPIWebhooks, &clusterAPI); err != nil {
+		return err
+	}
+	for name, set := range map[string]WebhookSet{"slipway": slipwayWebhooks(), "slipway-cluster-api": clusterAPI} {
+		for n := range set.Mutating {
+			server.point(&set.Mutating[n].ClientConfig)
+		}
+		for n := range set.Validating {
+			server.point(&set.Validating[n].ClientConfig)
+		}
+		meta := metav1.ObjectMeta{Name: name}
+		if err := i.applyWebhooks(ctx, "MutatingWebhookConfiguration", &admissionv1.MutatingWebhookConfiguration{ObjectMeta: meta, Webhooks: set.Mutating}); err != nil {
+			return err
+		}
+		if err := i.applyWebhooks(ctx, "ValidatingWebhookConfiguration", &admissionv1.ValidatingWebhookConfiguration{ObjectMeta: meta, Webhooks: set.Validating}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w Webhooks) point(client *admissionv1.WebhookClientConfig) {
+	*client = admissionv1.WebhookClientConfig{URL: new(w.URL + *client.Service.Path), CABundle: w.Authority}
+}
+
+func (i installer) applyWebhooks(ctx context.Context, kind string, configuration runtime.Object) error {
+	configuration.GetObjectKind().SetGroupVersionKind(admissionv1.SchemeGroupVersion.WithKind(kind))
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(configuration)
+	if err != nil {
+		return err
+	}
+	return i.apply(ctx, admissionv1.SchemeGroupVersion.WithResource(strings.ToLower(kind)+"s"), &unstructured.Unstructured{Object: content})
+}

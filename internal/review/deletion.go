@@ -1,0 +1,20 @@
+package review
+
+import (
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+)
+
+// Deletion refuses to delete a Site or NodeImage that any of the revisions uses.
+func Deletion(findings *finding.List, object v1.ObjectRef, revisions []v1.ClusterRevision) {
+	var users []string
+	for _, revision := range revisions {
+		if object.Kind == v1.KindSite && object.Name == revision.Spec.Cluster.Site ||
+			object.Kind == v1.KindNodeImage && object.Name == revision.Spec.ImageName {
+			users = append(users, revision.Namespace+"/"+revision.Name)
+		}
+	}
+	if users != nil {
+		findings.About(object).Field("metadata.name").Error("it is in use by "+finding.Count(len(users), "cluster"), "first delete "+finding.Choices(users))
+	}
+}

@@ -1,0 +1,12 @@
+// Package all is the one place that lists the kinds of site.
+package all
+
+import (
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/local"
+)
+
+// Providers returns every kind of site.
+func Providers() site.Providers {
+	return site.Providers{local.Provider{}}
+}

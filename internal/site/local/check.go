@@ -1,0 +1,42 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/localinfra/host"
+	"github.com/slipway-k8s/slipway/internal/localinfra/nodeimage"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// CheckSite implements site.Provider.
+func (Provider) CheckSite(ctx context.Context, r finding.Report, site *v1.SiteSpec) {
+	needs := host.Needs{Directory: site.Local.Directory, CIDR: netip.MustParsePrefix(site.Local.CIDR), Egress: site.Local.Egress}
+	for _, problem := range host.Check(ctx, needs) {
+		r.Error(problem.What, problem.Cure)
+	}
+}
+
+// CheckImage implements site.Provider.
+func (Provider) CheckImage(_ context.Context, r finding.Report, site *v1.SiteSpec, declared v1.NodeImageSpec) {
+	built, err := nodeimage.Open(site.Local.Directory).Get(declared.Ref)
+	if errors.Is(err, nodeimage.ErrNotFound) {
+		r.Error(fmt.Sprintf("%s has no image %s", site.Local.Directory, finding.Quote(declared.Ref)), "build it: "+spec.BuildCommand(declared.Site, declared.Version))
+		return
+	} else if err != nil {
+		r.Error("the image was not checked: "+err.Error(), "let the manager read "+site.Local.Directory+"; the local site needs root")
+		return
+	}
+	if actual := declaration(built); actual.Version != declared.Version || actual.OS != declared.OS || actual.Arch != declared.Arch {
+		r.Error(fmt.Sprintf("%s holds %s, and is declared to hold %s", finding.Quote(declared.Ref), contents(actual), contents(declared)),
+			"declare what the image holds, or use another ref")
+	}
+}
+
+func contents(image v1.NodeImageSpec) string {
+	return fmt.Sprintf("Kubernetes %s on %s/%s", image.Version, image.OS, image.Arch)
+}
