@@ -1,0 +1,68 @@
+// Package builtin holds the plane's compiled-in parts. It and the packages
+// below it are the only importers of Kubernetes' and etcd's servers and of
+// Cluster API's reconcilers, and only the main package links it, so that every
+// other package builds and tests quickly.
+package builtin
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/slipway-k8s/slipway/internal/plane"
+	"github.com/slipway-k8s/slipway/internal/plane/builtin/apiserver"
+	"github.com/slipway-k8s/slipway/internal/plane/builtin/controllers"
+	"github.com/slipway-k8s/slipway/internal/plane/builtin/etcd"
+	"github.com/slipway-k8s/slipway/internal/plane/supervisor"
+)
+
+// Main runs one part under the supervisor, and returns its exit code.
+func Main(part string) int {
+	supervisor.ExitWithParent()
+	tuneCollector()
+	if err := run(part); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+func run(part string) error {
+	home, err := plane.FindHome(os.Getenv)
+	if err != nil {
+		return err
+	}
+	config, err := home.Config()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+
+	switch part {
+	case plane.PartEtcd:
+		return etcd.Run(ctx, home, config)
+	case plane.PartAPIServer:
+		return apiserver.Run(ctx, home, config)
+	case plane.PartControllers:
+		return controllers.Run(ctx, home, config)
+	}
+	return fmt.Errorf("there is no part %q", part)
+}
+
+// tuneCollector trades memory for speed while a part starts, and speed for
+// memory in the years after.
+func tuneCollector() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	debug.SetGCPercent(300)
+	time.AfterFunc(10*time.Second, func() {
+		debug.SetGCPercent(50)
+		debug.FreeOSMemory()
+	})
+}

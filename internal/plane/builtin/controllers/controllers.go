@@ -1,0 +1,111 @@
+// Package controllers runs all of the plane's controllers and webhooks in one
+// manager: Cluster API's, Kubernetes' two, the local provider's and Slipway's.
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/cluster-api/util/apiwarnings"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/webhook"
+
+	localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
+	"github.com/slipway-k8s/slipway/internal/controller"
+	"github.com/slipway-k8s/slipway/internal/install"
+	"github.com/slipway-k8s/slipway/internal/localinfra"
+	"github.com/slipway-k8s/slipway/internal/plane"
+	"github.com/slipway-k8s/slipway/internal/site/all"
+)
+
+// Run installs what the controllers need, and runs them until the context ends.
+// It needs no leader election: the plane's lock allows only one.
+func Run(ctx context.Context, home plane.Home, config plane.Config) error {
+	ctrl.SetLogger(klog.Background())
+	api := restConfig(home, config)
+	scheme := runtime.NewScheme()
+	if err := errors.Join(controller.AddToScheme(scheme), localv1.AddToScheme(scheme), addClusterAPIToScheme(scheme)); err != nil {
+		return err
+	}
+	authority, err := os.ReadFile(home.PKI(plane.InternalAuthority))
+	if err != nil {
+		return err
+	}
+	if err := install.Ensure(ctx, api, install.Webhooks{URL: plane.URL(config.Webhook()), Authority: authority}); err != nil {
+		return err
+	}
+
+	options := ctrl.Options{
+		Scheme:                  scheme,
+		Metrics:                 metricsserver.Options{BindAddress: "0"},
+		GracefulShutdownTimeout: new(10 * time.Second),
+		WebhookServer: webhook.NewServer(webhook.Options{
+			Host: config.Webhook().Addr().String(), Port: int(config.WebhookPort),
+			CertDir: home.PKI(""), CertName: plane.WebhookCertificate, KeyName: plane.WebhookCertificate,
+			ClientCAName: plane.InternalAuthority,
+		}),
+	}
+	if err := configureForClusterAPI(&options); err != nil {
+		return err
+	}
+	mgr, err := ctrl.NewManager(api, options)
+	if err != nil {
+		return err
+	}
+	if err := setupClusterAPI(ctx, mgr); err != nil {
+		return fmt.Errorf("setting up Cluster API: %w", err)
+	}
+	if err := localinfra.Setup(ctx, mgr); err != nil {
+		return fmt.Errorf("setting up the local provider: %w", err)
+	}
+	if err := controller.Setup(ctx, mgr, all.Providers()); err != nil {
+		return fmt.Errorf("setting up Slipway's controllers: %w", err)
+	}
+	if err := errors.Join(mgr.Add(housekeeping{api}), serveHealth(mgr)); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func restConfig(home plane.Home, config plane.Config) *rest.Config {
+	certificate := home.PKI(plane.ControllersCertificate)
+	return &rest.Config{
+		Host:            config.Server(),
+		TLSClientConfig: rest.TLSClientConfig{CAFile: home.PKI(plane.APIAuthority), CertFile: certificate, KeyFile: certificate},
+		// The server is on this host, whatever address it is bound to.
+		Proxy:              func(*http.Request) (*url.URL, error) { return nil, nil }, //nolint:nilnil // This is how net/http spells "no proxy".
+		DisableCompression: true,
+		// The number of workers bounds the load.
+		QPS:            -1,
+		WarningHandler: apiwarnings.DefaultHandler(klog.Background().WithName("api-warning")),
+	}
+}
+
+// serveHealth answers the supervisor on the webhook server, to spare a port.
+func serveHealth(mgr ctrl.Manager) error {
+	var started atomic.Bool
+	mgr.GetWebhookServer().Register(plane.AlivePath, healthz.CheckHandler{Checker: healthz.Ping})
+	mgr.GetWebhookServer().Register(plane.ReadyPath, healthz.CheckHandler{Checker: func(*http.Request) error {
+		if !started.Load() {
+			return errors.New("caches are not synced")
+		}
+		return nil
+	}})
+	// The manager starts this, like the controllers, once its caches are synced.
+	return mgr.Add(manager.RunnableFunc(func(context.Context) error {
+		started.Store(true)
+		return nil
+	}))
+}

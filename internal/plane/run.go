@@ -1,0 +1,165 @@
+package plane
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/coreos/go-systemd/v22/daemon"
+
+	"github.com/slipway-k8s/slipway/internal/plane/supervisor"
+)
+
+const (
+	// renewalCheckEvery is short because timers stand still while a laptop sleeps.
+	renewalCheckEvery = 30 * time.Second
+	// startAttempts is how often a part may die before the first start is given up.
+	startAttempts = 3
+)
+
+// Options say how to run a plane.
+type Options struct {
+	Exposure Exposure
+	// Events receives the supervisor's log, besides the plane's folder.
+	Events io.Writer
+	// OnReady is called once, when every part first serves.
+	OnReady func(Status)
+}
+
+// Run runs the plane until the context ends. It fails only if it cannot start:
+// once it has been ready, parts that die are restarted for ever.
+func (h Home) Run(ctx context.Context, options Options) error {
+	if err := h.Create(); err != nil {
+		return err
+	}
+	release, err := h.lock()
+	if err != nil {
+		return err
+	}
+	defer release()
+	// A predecessor in a container may have had the same PID.
+	_ = os.Remove(h.statusFile())
+	defer func() { _ = os.Remove(h.statusFile()) }()
+
+	file := supervisor.OpenLog(h.Log("plane"))
+	defer file.Close()
+	r := runner{home: h, onReady: options.OnReady, log: slog.New(slog.NewMultiHandler(
+		slog.NewTextHandler(file, nil),
+		slog.NewTextHandler(options.Events, &slog.HandlerOptions{Level: slog.LevelWarn}),
+	))}
+	if err := r.prepare(ctx, options.Exposure); err != nil {
+		return err
+	}
+	for {
+		// Starting all parts afresh is the one sure way to have each load its new certificate.
+		if err := r.supervise(ctx); !errors.Is(err, errRenewed) {
+			return err
+		}
+		r.log.Info("restarting with renewed certificates")
+	}
+}
+
+var errRenewed = errors.New("certificates were renewed")
+
+type runner struct {
+	home    Home
+	log     *slog.Logger
+	onReady func(Status)
+
+	config       Config
+	certificates certificates
+	wasReady     bool
+}
+
+func (r *runner) prepare(ctx context.Context, exposure Exposure) (err error) {
+	if r.config, err = r.home.configure(ctx, exposure); err != nil {
+		return err
+	}
+	if err := r.home.ensureKeys(); err != nil {
+		return err
+	}
+	if r.certificates, err = r.home.ensureCertificates(r.config, time.Now()); err != nil {
+		return err
+	}
+	return r.home.writeAdmissionConfig(r.config)
+}
+
+func (r *runner) supervise(ctx context.Context) error {
+	parts, err := r.home.parts(r.config)
+	if err != nil {
+		return err
+	}
+	running := supervisor.Start(parts, supervisor.DefaultTiming(), r.log)
+	defer running.Stop()
+	// Stopping takes a moment, in which the plane is not ready.
+	defer func() { r.publish(nil) }()
+
+	renewal := time.NewTicker(renewalCheckEvery)
+	defer renewal.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			r.log.Info("stopping")
+			return nil
+		case <-running.Changed():
+			if err := r.observe(running.Statuses()); err != nil {
+				return err
+			}
+		case <-renewal.C:
+			if r.renew() {
+				return errRenewed
+			}
+		}
+	}
+}
+
+// renew reports whether the parts have new certificates to load.
+func (r *runner) renew() bool {
+	renewed, err := r.home.ensureCertificates(r.config, time.Now())
+	if err != nil {
+		r.log.Error("cannot renew certificates", "earliestExpiry", r.certificates.expire, "error", err)
+	} else {
+		r.certificates = renewed
+	}
+	return renewed.issued
+}
+
+func (r *runner) observe(parts []supervisor.Status) error {
+	status := r.publish(parts)
+	if r.wasReady {
+		return nil
+	}
+	for _, part := range parts {
+		if part.Restarts >= startAttempts {
+			return fmt.Errorf("%s does not start: %s; see %s", part.Name, part.LastFailure, part.Log)
+		}
+	}
+	if status.Ready {
+		r.wasReady = true
+		r.log.Info("ready", "server", status.Server)
+		_, _ = daemon.SdNotify(false, daemon.SdNotifyReady)
+		r.onReady(status)
+		// From here on this process only waits.
+		debug.FreeOSMemory()
+	}
+	return nil
+}
+
+func (r *runner) publish(parts []supervisor.Status) Status {
+	status := Status{
+		Home: r.home, Running: true, PID: os.Getpid(),
+		Ready:  len(parts) > 0 && !slices.ContainsFunc(parts, func(p supervisor.Status) bool { return p.State != supervisor.Running }),
+		Server: r.config.Server(), Listen: r.config.APIServer.String(), Kubeconfig: r.home.Kubeconfig(),
+		CertificatesExpire: r.certificates.expire, Parts: parts,
+	}
+	if err := r.home.publish(status); err != nil {
+		r.log.Error("cannot write the status file", "error", err)
+	}
+	return status
+}
