@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+)
+
+const requestTimeout = 30 * time.Second
+
+// manager is a connection to the API server that holds Slipway's objects.
+type manager struct {
+	client.Client
+	config *rest.Config
+	// namespace is that of -n, or else of the context.
+	namespace string
+}
+
+// connect makes no request: that waits for the first use.
+func (a *app) connect() (*manager, error) {
+	rules, err := a.loadingRules()
+	if err != nil {
+		return nil, err
+	}
+	kubeconfig, err := rules.Load()
+	if err != nil {
+		return nil, refuse("cannot read the kubeconfig: %v", err)
+	}
+	// Unlike the usual loader, this one never falls back to localhost or to a pod's own cluster.
+	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, a.context, &clientcmd.ConfigOverrides{Context: clientcmdapi.Context{Namespace: a.namespace}}, nil)
+	m := &manager{}
+	if m.config, err = loader.ClientConfig(); err != nil {
+		return nil, refuse("cannot use the kubeconfig: %v", err)
+	}
+	if m.namespace, _, err = loader.Namespace(); err != nil {
+		return nil, refuse("cannot use the kubeconfig: %v", err)
+	}
+	// The webhook's warnings are the plan's findings, which apply has shown.
+	m.config.WarningHandler, m.config.Timeout, m.config.QPS = rest.NoWarnings{}, requestTimeout, -1
+	a.server = m.config.Host
+
+	scheme := runtime.NewScheme()
+	if err := errors.Join(v1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	m.Client, err = client.New(m.config, client.Options{Scheme: scheme, Mapper: knownKinds()})
+	return m, err
+}
+
+// loadingRules prefers the plane to $KUBECONFIG, which tends to point at a
+// cluster that the plane made. Naming a context asks for kubectl's files too.
+func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
+	if a.kubeconfig != "" {
+		return &clientcmd.ClientConfigLoadingRules{ExplicitPath: a.kubeconfig}, nil
+	}
+	home, err := a.home()
+	if err != nil {
+		return nil, err
+	}
+	kubectls := filepath.SplitList(a.Getenv(clientcmd.RecommendedConfigPathEnvVar))
+	_, err = os.Stat(home.Kubeconfig())
+	switch {
+	case a.context != "":
+		if len(kubectls) == 0 {
+			kubectls = []string{filepath.Join(a.Getenv("HOME"), clientcmd.RecommendedHomeDir, clientcmd.RecommendedFileName)}
+		}
+		return &clientcmd.ClientConfigLoadingRules{Precedence: append(kubectls, home.Kubeconfig())}, nil
+	case err == nil:
+		return &clientcmd.ClientConfigLoadingRules{ExplicitPath: home.Kubeconfig()}, nil
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%w; run as the user who owns the plane", err)
+	case len(kubectls) > 0:
+		return &clientcmd.ClientConfigLoadingRules{Precedence: kubectls}, nil
+	}
+	return nil, fmt.Errorf("there is no plane in %s; start one with \"slipway up --detach\", or name a manager with --kubeconfig", home)
+}
+
+// knownKinds spares every command a round of discovery.
+func knownKinds() meta.RESTMapper {
+	mapper := meta.NewDefaultRESTMapper(nil)
+	for _, kind := range []string{v1.KindSite, v1.KindNodeImage} {
+		mapper.Add(v1.GroupVersion.WithKind(kind), meta.RESTScopeRoot)
+	}
+	for _, kind := range []schema.GroupVersionKind{
+		v1.GroupVersion.WithKind(v1.KindManagedCluster), v1.GroupVersion.WithKind("ClusterPlan"), v1.GroupVersion.WithKind("ClusterRevision"),
+		clusterv1.GroupVersion.WithKind("Machine"), corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Event"),
+	} {
+		mapper.Add(kind, meta.RESTScopeNamespace)
+	}
+	return mapper
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+
+	"github.com/slipway-k8s/slipway/internal/plane"
+)
+
+const (
+	exitDone    = 0
+	exitFailed  = 1
+	exitRefused = 2
+)
+
+// refusalError is bad input or a failed check. Nothing was changed.
+type refusalError struct{ message string }
+
+func (e refusalError) Error() string { return e.message }
+
+func refuse(format string, args ...any) error {
+	return refusalError{fmt.Sprintf(format, args...)}
+}
+
+// exitError ends a command that has already said all there is to say.
+type exitError int
+
+func (e exitError) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
+
+// exit prints a command's error and returns its exit code.
+func (a *app) exit(err error) int {
+	if err == nil {
+		return exitDone
+	}
+	if code, ok := errors.AsType[exitError](err); ok {
+		return int(code)
+	}
+	if detached, ok := errors.AsType[*plane.ExitError](err); ok {
+		a.sayf("%s", detached.Output)
+		return detached.Code
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		a.sayf("slipway: interrupted")
+	case errors.Is(err, syscall.ECONNREFUSED) && a.server != "":
+		a.sayf("slipway: no manager answers at %s; start the plane with \"slipway up --detach\"", a.server)
+	default:
+		a.sayf("slipway: %v", err)
+	}
+	if errors.As(err, new(refusalError)) || errors.As(err, new(*plane.RefusalError)) {
+		return exitRefused
+	}
+	return exitFailed
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/template"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+//go:embed starter/*.tmpl
+var starterTemplates embed.FS
+
+var starterFiles = []string{"site.yaml", "cluster.yaml"}
+
+type initOptions struct{ kind, dir, name, version string }
+
+// starter is what the templates are filled from.
+type starter struct {
+	Site    v1.Site
+	Image   *v1.NodeImage
+	Cluster v1.ManagedCluster
+}
+
+func (a *app) initialize() *cobra.Command {
+	o := initOptions{kind: a.providers.Kinds()[0]}
+	cmd := &cobra.Command{
+		Use:       "init [SITE-KIND]",
+		Short:     "Write starter files",
+		Long:      `Writes site.yaml, with a Site and a NodeImage, and cluster.yaml. It overwrites nothing.`,
+		Example:   `  slipway init local --name trial`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: a.providers.Kinds(),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				o.kind = args[0]
+			}
+			return a.runInit(o)
+		},
+	}
+	cmd.Flags().StringVar(&o.dir, "dir", ".", "folder to write into")
+	cmd.Flags().StringVar(&o.name, "name", "demo", "name of the cluster")
+	cmd.Flags().StringVar(&o.version, "version", "", "exact Kubernetes version (default: the one that Slipway is tested with)")
+	_ = cmd.MarkFlagDirname("dir")
+	return cmd
+}
+
+func (a *app) runInit(o initOptions) error {
+	values, err := a.starterFor(o)
+	if err != nil {
+		return err
+	}
+	templates, err := template.New("").Funcs(template.FuncMap{"yaml": indentedYAML}).ParseFS(starterTemplates, "starter/*.tmpl")
+	if err != nil {
+		return err
+	}
+	contents := map[string][]byte{}
+	reader := &spec.Reader{Namespace: metav1.NamespaceDefault}
+	for _, name := range starterFiles {
+		path := filepath.Join(o.dir, name)
+		if _, err := os.Lstat(path); err == nil {
+			return refuse("%s already exists; move it, or choose another folder with --dir", path)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return refuse("%v; choose another folder with --dir", err)
+		}
+		var content bytes.Buffer
+		if err := templates.ExecuteTemplate(&content, name+".tmpl", values); err != nil {
+			return err
+		}
+		contents[name] = content.Bytes()
+		reader.ReadFile(path, content.Bytes())
+	}
+	if _, findings := a.judge(reader, false); findings.Refused() {
+		return refuse("%s", findings.Summary())
+	}
+
+	if err := os.MkdirAll(o.dir, 0o755); err != nil {
+		return err
+	}
+	for _, name := range starterFiles {
+		if err := os.WriteFile(filepath.Join(o.dir, name), contents[name], 0o644); err != nil {
+			return err
+		}
+		a.printf("%s", filepath.Join(o.dir, name))
+	}
+	a.sayf("\nNext, in that folder (the local site needs root):\n  slipway up --detach\n  slipway image build -f site.yaml\n  slipway apply -f site.yaml -f cluster.yaml --wait")
+	return nil
+}
+
+func (a *app) starterFor(o initOptions) (*starter, error) {
+	provider, ok := a.providers.Named(o.kind).(site.Starter)
+	if !ok {
+		return nil, refuse("there is no kind of site called %s; %s", finding.Quote(o.kind), finding.Pick(o.kind, a.providers.Kinds()))
+	}
+	if err := checkVersionFlag(o.version); err != nil {
+		return nil, err
+	}
+	settings, image, err := provider.Start(o.version)
+	if err != nil {
+		return nil, refuse("--version %s: %v", o.version, err)
+	}
+	version, _ := spec.ParseVersion(image.Version)
+	return &starter{
+		Site:  v1.Site{ObjectMeta: metav1.ObjectMeta{Name: o.kind}, Spec: settings},
+		Image: nodeImageAt(o.kind, image),
+		Cluster: v1.ManagedCluster{
+			ObjectMeta: metav1.ObjectMeta{Name: o.name},
+			Spec:       v1.ManagedClusterSpec{Site: o.kind, Version: spec.Version{Minor: version.Minor}.String()},
+		},
+	}, nil
+}
+
+func checkVersionFlag(version string) error {
+	if _, ok := spec.ParseVersion(version); version != "" && !ok {
+		return refuse("--version %s is not a Kubernetes version; give one such as 1.34.3", finding.Quote(version))
+	}
+	return nil
+}
+
+// indentedYAML encodes a value for a template, so that no text is pasted in raw.
+func indentedYAML(indent int, value any) (string, error) {
+	data, err := yaml.Marshal(value)
+	margin := strings.Repeat(" ", indent)
+	return margin + strings.ReplaceAll(strings.TrimSuffix(string(data), "\n"), "\n", "\n"+margin), err
+}

@@ -1,0 +1,116 @@
+// Package cli is the slipway command. Each command has a file of its own.
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slipway-k8s/slipway/internal/plane"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/all"
+)
+
+// Env is everything that a command takes from its process.
+type Env struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+}
+
+// app is the state that all commands share.
+type app struct {
+	Env
+	providers site.Providers
+
+	kubeconfig, context, namespace string
+	// server is the manager's URL, once a command has chosen one.
+	server string
+}
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second Ctrl-C ends a command that is slow to heed the first.
+	context.AfterFunc(ctx, stop)
+	return Run(ctx, os.Args[1:], Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
+}
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, env Env) int {
+	a := &app{Env: env, providers: all.Providers()}
+	root := a.root()
+	root.SetArgs(args)
+	root.SetIn(env.Stdin)
+	root.SetOut(env.Stdout)
+	root.SetErr(env.Stderr)
+
+	// Whatever goes wrong before a command starts is a mistake in the command line.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := cmd.ValidateRequiredFlags()
+		started = err == nil
+		return err
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = refuse("%s\nRun \"%s --help\" for usage.", strings.TrimSpace(err.Error()), cmd.CommandPath())
+	}
+	return a.exit(err)
+}
+
+// Command returns the command tree, for generating its reference.
+func Command() *cobra.Command { return (&app{providers: all.Providers()}).root() }
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "slipway",
+		Short: "Managed Kubernetes for people who own their hardware",
+		Long: `Slipway makes Kubernetes clusters from a short file, and keeps them as it says.
+
+Exit codes: 0 is done, 1 is failed, and 2 is refused: bad input or a failed
+check, with nothing changed. State is kept in $SLIPWAY_HOME, by default
+$XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
+		Example: `  slipway up --detach
+  slipway init
+  slipway image build -f site.yaml
+  slipway apply -f site.yaml -f cluster.yaml --wait`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.kubeconfig, "kubeconfig", "", "kubeconfig of the manager (default: the plane's)")
+	flags.StringVar(&a.context, "context", "", "context to use in that kubeconfig")
+	flags.StringVarP(&a.namespace, "namespace", "n", "", "namespace of the clusters (default: the context's, or default)")
+
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"The management plane:", []*cobra.Command{a.up(), a.down(), a.status()}},
+		{"Files and images:", []*cobra.Command{a.initialize(), a.validate(), a.render(), a.image()}},
+		{"Clusters:", []*cobra.Command{a.apply(), a.get(), a.describe(), a.clusterKubeconfig(), a.delete()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(a.version())
+	return root
+}
+
+func (a *app) home() (plane.Home, error) {
+	home, err := plane.FindHome(a.Getenv)
+	if err != nil {
+		return "", refuse("%v", err)
+	}
+	return home, nil
+}

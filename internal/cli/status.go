@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/plane"
+)
+
+func (a *app) status() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show the state of the management plane",
+		Long:  `Shows each part of the plane, how often it was restarted and why. Exits 1 unless the plane is ready.`,
+		Args:  cobra.NoArgs,
+	}
+	output := outputFlag(cmd, "print the state as data")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		home, err := a.home()
+		if err != nil {
+			return err
+		}
+		status, err := home.Status()
+		if err != nil {
+			return err
+		}
+		if *output == "" {
+			a.printStatus(status)
+		} else if err := a.encode(*output, status); err != nil {
+			return err
+		}
+		if !status.Ready {
+			return exitError(exitFailed)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (a *app) printStatus(status plane.Status) {
+	switch {
+	case !status.Running:
+		a.printf("No plane is running in %s. Start it with \"slipway up --detach\".", status.Home)
+		return
+	case len(status.Parts) == 0:
+		a.printf("The plane in %s is starting or stopping (process %d).", status.Home, status.PID)
+		return
+	}
+	state := "ready"
+	if !status.Ready {
+		state = "not ready"
+	}
+	a.printTable([][]string{
+		{"Plane:", state + ", process " + strconv.Itoa(status.PID)},
+		{"Folder:", string(status.Home)},
+		{"API server:", status.Server + ", listening on " + status.Listen},
+		{"Certificates:", "renewed automatically; the next expires on " + status.CertificatesExpire.Format(time.DateOnly)},
+	})
+	a.printf("")
+	rows := [][]string{{"PART", "STATE", "PID", "RESTARTS", "LOG"}}
+	for _, part := range status.Parts {
+		rows = append(rows, []string{part.Name, string(part.State), strconv.Itoa(part.PID), strconv.Itoa(part.Restarts), part.Log})
+	}
+	a.printTable(rows)
+	for _, part := range status.Parts {
+		if part.LastFailure != "" {
+			a.printf("\n%s last ended with: %s", part.Name, finding.Printable(part.LastFailure))
+		}
+	}
+}

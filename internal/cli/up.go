@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/slipway-k8s/slipway/internal/plane"
+)
+
+type upOptions struct {
+	detach, background bool
+	listen             string
+	sans               []string
+}
+
+func (a *app) up() *cobra.Command {
+	var o upOptions
+	cmd := &cobra.Command{
+		Use:   "up",
+		Short: "Start the management plane",
+		Long: `Starts etcd, the API server and the controllers, all from this binary, and
+restarts any that dies. Clusters keep running while the plane is down.
+
+Everything listens on loopback. --listen opens the API server alone. It and
+--san are remembered; "--listen 127.0.0.1" closes the plane again.`,
+		Example: `  slipway up --detach
+  slipway up --listen 0.0.0.0:6443 --san manager.example.org`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.runUp(cmd.Context(), o) },
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&o.detach, "detach", "d", false, "return once the plane is ready, and leave it running")
+	flags.StringVar(&o.listen, "listen", "", "`address` for the API server: an IP address, with or without a port")
+	flags.StringSliceVar(&o.sans, "san", nil, "further `name` or IP address for the API server's certificate; repeatable")
+	flags.BoolVar(&o.background, "background", false, "this is the process that --detach started")
+	_ = flags.MarkHidden("background")
+	return cmd
+}
+
+func (a *app) runUp(ctx context.Context, o upOptions) error {
+	exposure, err := plane.ParseExposure(o.listen, o.sans)
+	if err != nil {
+		return err
+	}
+	home, err := a.home()
+	if err != nil {
+		return err
+	}
+	switch {
+	case o.detach:
+		return a.upDetached(ctx, home, exposure, o)
+	case o.background:
+		return home.Run(ctx, plane.Options{Exposure: exposure, Events: io.Discard, OnReady: func(plane.Status) {}})
+	}
+	// Under nohup, SIGHUP is ignored and must stay so.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
+	}
+	return home.Run(ctx, plane.Options{Exposure: exposure, Events: a.Stderr, OnReady: func(status plane.Status) {
+		a.announce("is ready", status)
+		a.sayf("Stop it with Ctrl-C or \"slipway down\".")
+	}})
+}
+
+func (a *app) upDetached(ctx context.Context, home plane.Home, exposure plane.Exposure, o upOptions) error {
+	status, err := home.Status()
+	if err != nil {
+		return err
+	}
+	if !status.Running {
+		args := []string{"up", "--background", "--listen=" + o.listen}
+		for _, san := range o.sans {
+			args = append(args, "--san="+san)
+		}
+		if status, err = home.Detach(ctx, args); err == nil {
+			a.announce("is ready", status)
+		}
+		return err
+	}
+
+	if status, err = home.AwaitReady(ctx); err != nil {
+		return err
+	}
+	config, err := home.Config()
+	if err != nil {
+		return err
+	}
+	if exposure.Changes(config) {
+		return refuse("the plane is already running with another --listen or --san; run \"slipway down\" first")
+	}
+	a.announce("is already running", status)
+	return nil
+}
+
+func (a *app) announce(state string, status plane.Status) {
+	a.sayf("The plane %s at %s. Its kubeconfig is %s.", state, status.Server, status.Kubeconfig)
+}

@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/slipway-k8s/slipway/internal/buildinfo"
+)
+
+func (a *app) version() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "version",
+		Short: "Show the versions of Slipway and of its built-in parts",
+		Args:  cobra.NoArgs,
+	}
+	output := outputFlag(cmd, "print the versions as data")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		versions := buildinfo.Read()
+		if *output != "" {
+			return a.encode(*output, versions)
+		}
+		a.printTable([][]string{
+			{"Slipway", versions.Slipway},
+			{"Cluster API", versions.ClusterAPI},
+			{"kube-apiserver", versions.Kubernetes},
+			{"etcd", versions.Etcd},
+			{"Go", versions.Go + " " + versions.Platform},
+		})
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+)
+
+const (
+	lookEvery = 250 * time.Millisecond
+	// stallGrace lets the manager get over a passing failure before the wait gives up.
+	stallGrace = 10 * time.Second
+)
+
+func timeoutFlag(cmd *cobra.Command, into *time.Duration) {
+	cmd.Flags().DurationVar(into, "timeout", 30*time.Minute, "how long to wait, or 0 for no limit; the manager carries on regardless")
+}
+
+// readyCondition is nil until the manager has looked at the current spec.
+func readyCondition(cluster *v1.ManagedCluster) *metav1.Condition {
+	if cluster.Status.ObservedGeneration != cluster.Generation {
+		return nil
+	}
+	return meta.FindStatusCondition(cluster.Status.Conditions, v1.ConditionReady)
+}
+
+// stateOf returns the condition that holds, and its message.
+func stateOf(cluster *v1.ManagedCluster) (state, message string) {
+	ready := readyCondition(cluster)
+	switch {
+	case ready == nil:
+		return v1.ConditionReconciling, "waiting for the manager"
+	case ready.Status == metav1.ConditionTrue:
+		return v1.ConditionReady, ready.Message
+	case meta.IsStatusConditionTrue(cluster.Status.Conditions, v1.ConditionStalled):
+		return v1.ConditionStalled, ready.Message
+	}
+	return v1.ConditionReconciling, ready.Message
+}
+
+func (a *app) awaitReady(ctx context.Context, m *manager, clusters []*v1.ManagedCluster, timeout time.Duration) error {
+	stalledSince := map[client.ObjectKey]time.Time{}
+	return a.follow(ctx, m, clusters, timeout, func(key client.ObjectKey, live *v1.ManagedCluster) (bool, error) {
+		if live == nil || !live.DeletionTimestamp.IsZero() {
+			return false, fmt.Errorf("cluster %s was deleted", key.Name)
+		}
+		state, message := stateOf(live)
+		if state != v1.ConditionStalled || stalledSince[key].IsZero() {
+			stalledSince[key] = time.Now()
+		} else if time.Since(stalledSince[key]) > stallGrace {
+			return false, fmt.Errorf("cluster %s is stalled: %s", key.Name, finding.Printable(message))
+		}
+		return state == v1.ConditionReady, nil
+	})
+}
+
+func (a *app) awaitGone(ctx context.Context, m *manager, clusters []*v1.ManagedCluster, timeout time.Duration) error {
+	return a.follow(ctx, m, clusters, timeout, func(_ client.ObjectKey, live *v1.ManagedCluster) (bool, error) { return live == nil, nil })
+}
+
+// goal says whether a cluster, nil once it is gone, has arrived or never will.
+type goal func(key client.ObjectKey, live *v1.ManagedCluster) (bool, error)
+
+// follow shows the clusters' machines until each cluster has arrived or failed.
+// It outlasts a restart of the manager.
+func (a *app) follow(ctx context.Context, m *manager, clusters []*v1.ManagedCluster, timeout time.Duration, arrived goal) error {
+	display := a.newProgress()
+	for {
+		var view view
+		for _, cluster := range clusters {
+			view.look(ctx, m, cluster, arrived)
+		}
+		if ctx.Err() != nil {
+			a.sayf("The manager carries on; \"slipway get\" shows how far it has come.")
+			return ctx.Err()
+		}
+		display.show(view.rows)
+		if view.pending == nil {
+			return errors.Join(view.failures...)
+		}
+		if timeout > 0 && time.Since(display.started) > timeout {
+			return errors.Join(append(view.failures, fmt.Errorf("gave up after %s, and the manager carries on: %s", timeout, strings.Join(view.pending, "; ")))...)
+		}
+		time.Sleep(lookEvery)
+	}
+}
+
+// view is one look at the clusters that are followed.
+type view struct {
+	rows     [][]string
+	pending  []string
+	failures []error
+}
+
+func (v *view) look(ctx context.Context, m *manager, cluster *v1.ManagedCluster, arrived goal) {
+	key, live := client.ObjectKeyFromObject(cluster), &v1.ManagedCluster{}
+	err := m.Get(ctx, key, live)
+	machines, listErr := m.machines(ctx, cluster)
+	// A GitOps tool may at once make another cluster of a deleted one's name.
+	if apierrors.IsNotFound(err) || err == nil && cluster.UID != "" && cluster.UID != live.UID {
+		live, machines, err = nil, nil, nil
+	}
+	switch err = errors.Join(err, listErr); {
+	case apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
+		v.failures = append(v.failures, err)
+		return
+	case err != nil:
+		v.rows = append(v.rows, []string{key.Name, "Unknown", "the manager does not answer; still trying"})
+		v.pending = append(v.pending, key.Name+": the manager does not answer")
+		return
+	}
+
+	state, message := "Deleted", ""
+	if live != nil {
+		state, message = stateOf(live)
+	}
+	// The message would only repeat a machine's own row.
+	summary := message
+	if state == v1.ConditionReconciling && len(machines) > 0 && live.Status.Nodes != "" {
+		summary = live.Status.Nodes + " nodes ready"
+	}
+	v.rows = append(v.rows, []string{key.Name, state, summary})
+	for _, machine := range machines {
+		v.rows = append(v.rows, []string{"  " + machine.Name, string(machine.Phase), machine.Detail})
+	}
+	if done, err := arrived(key, live); err != nil {
+		v.failures = append(v.failures, err)
+	} else if !done {
+		v.pending = append(v.pending, key.Name+": "+finding.Printable(message))
+	}
+}
