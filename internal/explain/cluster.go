@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -76,12 +77,8 @@ func Cluster(o Observed) Verdict {
 	counts := o.Counts()
 	for _, group := range slices.SortedFunc(maps.Keys(counts), names.CompareGroups) {
 		if count := counts[group]; count.Current != count.Desired {
-			scaling := clusterv1.ClusterScalingUpCondition
-			if count.Current > count.Desired {
-				scaling = clusterv1.ClusterScalingDownCondition
-			}
 			return Verdict{Reconciling, v1.ReasonWaitingForNodes,
-				fmt.Sprintf("%s has %s and needs %d%s", group, finding.Count(count.Current, "machine"), count.Desired, o.because(scaling))}
+				fmt.Sprintf("%s has %s and needs %d%s", group, finding.Count(count.Current, "machine"), count.Desired, o.scalingBlocked(group))}
 		}
 	}
 	return Verdict{Settled, v1.ReasonReady, finding.Count(len(o.Machines), "node") + " ready"}
@@ -109,6 +106,19 @@ func (o Observed) because(condition string) string {
 	if o.Cluster != nil {
 		if message := oneLine(conditionOf(o.Cluster.Status.Conditions, condition).Message); message != "" {
 			return ": " + message
+		}
+	}
+	return ""
+}
+
+// scalingBlocked returns what stops a group from scaling, ready to append. The
+// Cluster's conditions have one point for each group, most of them routine.
+func (o Observed) scalingBlocked(group string) string {
+	for _, condition := range []string{clusterv1.ClusterScalingUpCondition, clusterv1.ClusterScalingDownCondition} {
+		for point := range strings.SplitSeq(conditionOf(o.Cluster.Status.Conditions, condition).Message, "\n* ") {
+			if _, cause, blocked := strings.Cut(point, " is blocked because"); blocked && strings.Contains(point, names.Group(o.Cluster.Name, group)) {
+				return ": " + oneLine(strings.TrimPrefix(cause, ":"))
+			}
 		}
 	}
 	return ""

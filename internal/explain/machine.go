@@ -96,7 +96,7 @@ func phaseOf(machine *clusterv1.Machine, kubelet string) (Phase, string) {
 		return Failed, say(infrastructure)
 	case !ptr.Deref(initialization.BootstrapDataSecretCreated, false):
 		return Pending, "waiting for its bootstrap data"
-	case !ptr.Deref(initialization.InfrastructureProvisioned, false):
+	case !ptr.Deref(initialization.InfrastructureProvisioned, false) && infrastructure.Status != metav1.ConditionTrue:
 		return Booting, say(infrastructure)
 	case infrastructure.Status == metav1.ConditionFalse:
 		return NotReady, say(infrastructure)
@@ -107,6 +107,8 @@ func phaseOf(machine *clusterv1.Machine, kubelet string) (Phase, string) {
 	}
 	for _, name := range []string{clusterv1.MachineNodeReadyCondition, clusterv1.MachineReadyCondition} {
 		if condition := conditionOf(conditions, name); condition.Status != metav1.ConditionTrue {
+			// The first point is enough: the others tend to repeat it.
+			condition.Message, _, _ = strings.Cut(condition.Message, "\n* ")
 			return NotReady, say(condition)
 		}
 	}
@@ -134,8 +136,13 @@ const maxDetail = 400
 // oneLine flattens Cluster API's bulleted messages. Parts of them come from
 // the workload cluster, which is not trusted with the reader's terminal.
 func oneLine(message string) string {
-	words := slices.DeleteFunc(strings.Fields(message), func(word string) bool { return word == "*" })
-	line := []rune(finding.Printable(strings.Join(words, " ")))
+	var points []string
+	for point := range strings.SplitSeq("\n"+message, "\n* ") {
+		if words := slices.DeleteFunc(strings.Fields(point), func(word string) bool { return word == "*" }); len(words) > 0 {
+			points = append(points, strings.Join(words, " "))
+		}
+	}
+	line := []rune(finding.Printable(strings.Join(points, "; ")))
 	if len(line) > maxDetail {
 		return string(line[:maxDetail]) + "..."
 	}

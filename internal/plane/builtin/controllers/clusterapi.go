@@ -40,7 +40,7 @@ import (
 )
 
 // Cluster API's exported controllers carry no stability promise, so all use of
-// them is in this file. The durations are its managers' defaults.
+// them is in this package. The durations are its managers' defaults.
 const (
 	managerName = "slipway"
 	workers     = 10
@@ -143,7 +143,7 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) error {
 	}
 	options.ReconciliationTimeout = controlPlaneTimeout
 	err = (&kubeadmcontrolplane.Reconciler{
-		Client: cached, APIReader: live, SecretCachingClient: secrets, ClusterCache: workloads,
+		Client: cached, APIReader: live, SecretCachingClient: secrets, ClusterCache: nudging{workloads, cached},
 		EtcdDialTimeout: etcdDialTimeout, EtcdCallTimeout: etcdCallTimeout, EtcdLogger: zap.NewNop(),
 		RemoteConditionsGracePeriod: remoteConditionsGrace,
 	}).SetupWithManager(ctx, mgr, options)
