@@ -47,6 +47,10 @@ func TestCgroupsAreFoundWhereverTheyWereMade(t *testing.T) {
 	require.Equal(t, ours, findCgroups(root, func(name string) bool { return name == c.cgroupName() }))
 }
 
+func TestOverlayOptionsDoNotDependOnTheKernelsDefaults(t *testing.T) {
+	require.Equal(t, `lowerdir=/a\:1:/b,upperdir=/u\,2,workdir=/w,index=off`, overlayOptions([]string{"/a:1", "/b"}, "/u,2", "/w"))
+}
+
 func TestLastLineDropsTheTimeStamp(t *testing.T) {
 	output := "a warning\n" + `time="2026-01-02T03:04:05Z" level=error msg="runc create failed: no space"` + "\n"
 	require.Equal(t, "runc create failed: no space", lastLine([]byte(output)))

@@ -37,11 +37,13 @@ func (c Container) mountRootPrivately(layers []string) error {
 	return nil
 }
 
+// overlayOptions turns off the index, which some kernels keep by default. It
+// ties the work directory to one upper directory, so a new disk would not mount.
 func overlayOptions(layers []string, upper, work string) string {
 	escape := strings.NewReplacer(`\`, `\\`, `,`, `\,`, `:`, `\:`).Replace
 	lower := make([]string, len(layers))
 	for i, layer := range layers {
 		lower[i] = escape(layer)
 	}
-	return fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s", strings.Join(lower, ":"), escape(upper), escape(work))
+	return fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,index=off", strings.Join(lower, ":"), escape(upper), escape(work))
 }
