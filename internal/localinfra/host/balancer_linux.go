@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/slipway-k8s/slipway/internal/localinfra/container"
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 	"github.com/slipway-k8s/slipway/internal/localinfra/network"
 	"github.com/slipway-k8s/slipway/internal/localinfra/statefile"
 )
@@ -109,7 +110,7 @@ func (b balancer) writeConfig(config []byte) error {
 	if err := os.RemoveAll(b.loadedFile()); err != nil {
 		return err
 	}
-	if err := makePublicDir(b.runDir()); err != nil {
+	if err := exactmode.MkdirAll(b.runDir()); err != nil {
 		return err
 	}
 	if err := os.Chown(b.runDir(), nobody, nobody); err != nil {
@@ -117,7 +118,7 @@ func (b balancer) writeConfig(config []byte) error {
 	}
 	// haproxy may write in this directory, so no link in it is trusted.
 	staged := filepath.Join(b.container.Bundle, "next.cfg")
-	if err := writeFile(staged, config, 0o644); err != nil {
+	if err := exactmode.WriteFile(staged, config, 0o644); err != nil {
 		return err
 	}
 	return os.Rename(staged, b.configFile())

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/slipway-k8s/slipway/internal/localinfra/container"
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 	"github.com/slipway-k8s/slipway/internal/localinfra/nodeimage"
 )
 
@@ -46,15 +47,12 @@ func (d disk) format(image nodeimage.Image, files []guestFile) error {
 	}
 	for _, file := range files {
 		path := filepath.Join(d.container.UpperDir(), file.path)
-		if err := makePublicDir(filepath.Dir(path)); err != nil {
-			return err
-		}
-		if err := writeFile(path, file.content, file.mode); err != nil {
+		if err := exactmode.WriteFile(path, file.content, file.mode); err != nil {
 			return err
 		}
 	}
 	for _, mountPoint := range volumes {
-		if err := makePublicDir(d.volume(mountPoint)); err != nil {
+		if err := exactmode.MkdirAll(d.volume(mountPoint)); err != nil {
 			return err
 		}
 	}
@@ -104,27 +102,4 @@ func (d disk) open(name string) (*os.File, error) {
 		return nil, fs.ErrNotExist
 	}
 	return root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
-// makePublicDir is MkdirAll with mode 0755 whatever the umask. An upper
-// directory's mode replaces that of the image's directory below it.
-func makePublicDir(dir string) error {
-	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := makePublicDir(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
-	return os.Chmod(dir, 0o755)
-}
-
-// writeFile is os.WriteFile with an exact mode whatever the umask.
-func writeFile(path string, content []byte, mode fs.FileMode) error {
-	if err := os.WriteFile(path, content, mode); err != nil {
-		return err
-	}
-	return os.Chmod(path, mode)
 }

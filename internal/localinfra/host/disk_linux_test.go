@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/slipway-k8s/slipway/internal/localinfra/container"
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 )
 
 func TestGuestFiles(t *testing.T) {
@@ -41,7 +42,7 @@ func TestGuestFiles(t *testing.T) {
 func TestBootstrapLogTail(t *testing.T) {
 	newDisk := func(t *testing.T) disk {
 		d := disk{container.Container{Bundle: t.TempDir()}}
-		require.NoError(t, makePublicDir(filepath.Dir(d.bootstrapLog())))
+		require.NoError(t, exactmode.MkdirAll(filepath.Dir(d.bootstrapLog())))
 		return d
 	}
 	t.Run("keeps only whole lines of a long log", func(t *testing.T) {

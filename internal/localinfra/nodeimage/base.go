@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 )
 
 const (
@@ -84,7 +86,7 @@ func forgetHost(root string) error {
 		if err := os.RemoveAll(path); err != nil { // it may be a link to a file of the host's
 			return err
 		}
-		if err := writeFile(path, nil); err != nil {
+		if err := exactmode.WriteFile(path, nil, 0o644); err != nil {
 			return err
 		}
 	}

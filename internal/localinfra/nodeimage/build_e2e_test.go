@@ -20,6 +20,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/stretchr/testify/require"
+
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 )
 
 const (
@@ -68,7 +70,7 @@ func siteWithBase(t *testing.T) *Store {
 	defer func() { require.NoError(t, end()) }()
 	base, err := shared.base(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, makeDirs(s.path("layers")))
+	require.NoError(t, exactmode.MkdirAll(s.path("layers")))
 	require.NoError(t, os.Symlink(base, s.path("layers", baseLayerName())))
 	return s
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"text/template"
+
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 )
 
 // rootfs is laid over the Debian system. A file whose name ends in .tmpl is
@@ -116,13 +118,13 @@ func (l configLayer) name() string {
 
 func (l configLayer) write(dir string) error {
 	for name, data := range l.Files {
-		if err := writeFile(filepath.Join(dir, name), data); err != nil {
+		if err := exactmode.WriteFile(filepath.Join(dir, name), data, 0o644); err != nil {
 			return err
 		}
 	}
 	for name, target := range l.Symlinks {
 		link := filepath.Join(dir, name)
-		if err := errors.Join(makeDirs(filepath.Dir(link)), os.Symlink(target, link)); err != nil {
+		if err := errors.Join(exactmode.MkdirAll(filepath.Dir(link)), os.Symlink(target, link)); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 )
 
 // A directory under stores/ holds these two.
@@ -86,7 +88,7 @@ func (b *builder) ensureContainerStore(ctx context.Context, base, name string, c
 				return err
 			}
 		}
-		if err := makeDirs(data); err != nil {
+		if err := exactmode.MkdirAll(data); err != nil {
 			return err
 		}
 		if len(missing) > 0 {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 )
 
 // officialImages is a short form of what kubeadm lists.
@@ -84,3 +86,5 @@ func stat(t *testing.T, elem ...string) os.FileInfo {
 	require.NoError(t, err)
 	return info
 }
+
+func writeFile(path string, content []byte) error { return exactmode.WriteFile(path, content, 0o644) }

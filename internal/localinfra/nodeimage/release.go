@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 )
 
 const officialRegistry = "registry.k8s.io"
@@ -74,7 +76,7 @@ func (r release) layerName() string {
 
 func (b *builder) writeBinaries(r release, dir string) error {
 	bin := filepath.Join(dir, "usr", "bin")
-	if err := makeDirs(bin); err != nil {
+	if err := exactmode.MkdirAll(bin); err != nil {
 		return err
 	}
 	for name, digest := range r.Binaries {

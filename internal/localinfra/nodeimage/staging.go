@@ -79,31 +79,6 @@ func (b *builder) writeJSON(path string, value any) error {
 	return os.Rename(f.Name(), path)
 }
 
-// writeFile and makeDirs set modes outright: what goes into a layer must not
-// depend on the builder's umask.
-func writeFile(path string, data []byte) error {
-	if err := makeDirs(filepath.Dir(path)); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, data, 0o644); err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o644)
-}
-
-func makeDirs(dir string) error {
-	if exists(dir) {
-		return nil
-	}
-	if err := makeDirs(filepath.Dir(dir)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
-	return os.Chmod(dir, 0o755)
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
