@@ -2,7 +2,6 @@ package localinfra
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/netip"
 
@@ -89,16 +88,7 @@ func (r *clusterReconciler) delete(ctx context.Context, local *localv1.LocalClus
 		return outcome{}
 	}
 	spec, _ := hostCluster(local) // a spec that cannot be made can still be deleted
-	err := r.host.DeleteCluster(ctx, spec)
-	if errors.Is(err, host.ErrNotOwner) {
-		ctrl.LoggerFrom(ctx).Info("Leaving the host alone", "cause", err.Error())
-	} else if err != nil {
-		return failed(localv1.DeletionFailedReason, err)
-	}
-	if err := edit(ctx, r.client, local, func() { controllerutil.RemoveFinalizer(local, finalizer) }); client.IgnoreNotFound(err) != nil {
-		return failed(localv1.DeletionFailedReason, err)
-	}
-	return outcome{}
+	return release(ctx, r.client, local, r.host.DeleteCluster(ctx, spec))
 }
 
 // hostCluster translates as much of the spec as it can.

@@ -2,7 +2,6 @@ package localinfra
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/netip"
 
@@ -131,16 +130,7 @@ func (r *machineReconciler) delete(ctx context.Context, local *localv1.LocalMach
 	if !controllerutil.ContainsFinalizer(local, finalizer) {
 		return outcome{}
 	}
-	err := r.host.DeleteMachine(ctx, machineRef(local))
-	if errors.Is(err, host.ErrNotOwner) {
-		ctrl.LoggerFrom(ctx).Info("Leaving the host alone", "cause", err.Error())
-	} else if err != nil {
-		return failed(localv1.DeletionFailedReason, err)
-	}
-	if err := edit(ctx, r.client, local, func() { controllerutil.RemoveFinalizer(local, finalizer) }); client.IgnoreNotFound(err) != nil {
-		return failed(localv1.DeletionFailedReason, err)
-	}
-	return outcome{}
+	return release(ctx, r.client, local, r.host.DeleteMachine(ctx, machineRef(local)))
 }
 
 func (r *machineReconciler) bootstrapData(ctx context.Context, key client.ObjectKey) ([]byte, error) {

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/cluster-api/util/annotations"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
 	"github.com/slipway-k8s/slipway/internal/localinfra/host"
@@ -53,6 +54,19 @@ func diagnose(ctx context.Context, h provisioner, needs host.Needs, err error) o
 		return result
 	}
 	return failed(localv1.ProvisioningFailedReason, err)
+}
+
+// release lets obj go, given how its deletion from the host ended.
+func release(ctx context.Context, c client.Client, obj client.Object, err error) outcome {
+	if errors.Is(err, host.ErrNotOwner) {
+		ctrl.LoggerFrom(ctx).Info("Leaving the host alone", "cause", err.Error())
+	} else if err != nil {
+		return failed(localv1.DeletionFailedReason, err)
+	}
+	if err := edit(ctx, c, obj, func() { controllerutil.RemoveFinalizer(obj, finalizer) }); client.IgnoreNotFound(err) != nil {
+		return failed(localv1.DeletionFailedReason, err)
+	}
+	return outcome{}
 }
 
 func hostNotReady(problems []host.Problem) outcome {
