@@ -1,0 +1,93 @@
+version: "2"
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    errcheck:
+      # Closing what was only read cannot lose anything.
+      exclude-functions:
+        - (io.Closer).Close
+        - (io.ReadCloser).Close
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        servers:
+          files: ["$all", "!**/internal/plane/builtin/**"]
+          deny:
+            - {pkg: k8s.io/kubernetes/, desc: only plane/builtin may link the servers}
+            - {pkg: go.etcd.io/etcd/server/, desc: only plane/builtin may link the servers}
+            - {pkg: sigs.k8s.io/cluster-api/core/, desc: only plane/builtin may link Cluster API's reconcilers}
+            - {pkg: sigs.k8s.io/cluster-api/bootstrap/, desc: only plane/builtin may link Cluster API's reconcilers}
+            - {pkg: sigs.k8s.io/cluster-api/controlplane/, desc: only plane/builtin may link Cluster API's reconcilers}
+        builtin:
+          files: ["$all", "!**/cmd/slipway/**", "!**/internal/plane/builtin/**"]
+          deny:
+            - {pkg: github.com/slipway-k8s/slipway/internal/plane/builtin, desc: "only main links it, so that tests stay quick"}
+        api:
+          files: ["**/api/v1/**", "**/api/local/**"]
+          deny:
+            - {pkg: github.com/slipway-k8s/slipway/internal, desc: imports point toward api}
+        pure:
+          list-mode: strict
+          files:
+            - "**/internal/explain/**"
+            - "**/internal/finding/**"
+            - "**/internal/names/**"
+            - "**/internal/plan/**"
+            - "**/internal/render/**"
+            - "**/internal/review/**"
+            - "**/internal/spec/**"
+            - "!$test"
+          allow:
+            - $gostd
+            - github.com/slipway-k8s/slipway/api/v1
+            - github.com/slipway-k8s/slipway/internal/finding
+            - github.com/slipway-k8s/slipway/internal/names
+            - github.com/slipway-k8s/slipway/internal/plan$
+            - github.com/slipway-k8s/slipway/internal/render
+            - github.com/slipway-k8s/slipway/internal/site$
+            - github.com/slipway-k8s/slipway/internal/spec
+            - go.yaml.in/yaml/v3
+            - golang.org/x/text
+            - k8s.io/apimachinery
+            - k8s.io/utils/ptr
+            - sigs.k8s.io/cluster-api/api
+          deny:
+            - {pkg: net$, desc: pure packages have no network}
+            - {pkg: net/http, desc: pure packages have no network}
+            - {pkg: os, desc: pure packages have no files}
+            - {pkg: time, desc: pure packages have no clock}
+            - {pkg: math/rand, desc: pure packages have no chance}
+        sites:
+          files: ["**/internal/**", "!**/internal/site/**", "!$test"]
+          deny:
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/local, desc: reach a site through site.Provider}
+  exclusions:
+    generated: strict
+    rules:
+      - {linters: [errcheck], source: '^\s*defer .*\.Close\(\)$'}
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/slipway-k8s/slipway]

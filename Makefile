@@ -1,0 +1,52 @@
+# One set of build flags everywhere keeps one build cache.
+export CGO_ENABLED := 0
+
+NODE_BINARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway/node-binaries
+GOLANGCI_LINT ?= golangci-lint
+TAGS := e2e,bench
+
+.PHONY: build
+build: ## Build bin/slipway
+	go build -o bin/slipway ./cmd/slipway
+
+.PHONY: demo
+demo: build ## Bring up a real cluster on this machine, and run a pod in it
+	@hack/demo/up.sh
+
+.PHONY: demo-clean
+demo-clean: build ## Remove the demo's cluster and plane
+	@hack/demo/clean.sh
+
+.PHONY: test
+test: build ## Run the tests that need no root
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 ./...
+
+.PHONY: e2e
+e2e: build node-binaries ## Run the tests on real nodes (as root)
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e -p 1 -timeout 40m \
+		./test/e2e ./internal/localinfra/host ./internal/localinfra/nodeimage
+
+.PHONY: bench
+bench: build node-binaries ## Measure the plane against upstream's parts, and the time to a cluster (as root)
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench
+
+.PHONY: node-binaries
+node-binaries:
+	hack/node-binaries.sh 1.34.3 $(NODE_BINARIES)/1.34.3
+	hack/node-binaries.sh 1.33.4 $(NODE_BINARIES)/1.33.4
+
+.PHONY: lint
+lint: ## Run the linters, and check that generated files and go.mod are current
+	$(GOLANGCI_LINT) run --build-tags $(TAGS) ./...
+	cd hack/nodebins && $(GOLANGCI_LINT) run ./...
+	shellcheck --external-sources $$(git ls-files '*.sh') .ci/run
+	go mod tidy -diff
+	hack/generate.sh --check
+
+.PHONY: generate
+generate: ## Write the generated files
+	hack/generate.sh
+
+.PHONY: help
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)

@@ -1,0 +1,79 @@
+package harness
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// NodeVersion is the Kubernetes that real nodes run.
+const NodeVersion = "1.34.3"
+
+// NodeBinaries returns the folder that "make node-binaries" fills.
+func NodeBinaries(t testing.TB) string {
+	t.Helper()
+	Need(t, os.Geteuid() == 0, "real nodes need root: run make as root")
+	cache, err := os.UserCacheDir()
+	require.NoError(t, err)
+	dir := filepath.Join(cache, "slipway", "node-binaries", NodeVersion)
+	_, err = os.Stat(filepath.Join(dir, "kubelet"))
+	Need(t, err == nil, "real nodes need binaries: run make node-binaries")
+	return dir
+}
+
+// NewLocalPlane returns a running plane that holds the starter Site and its
+// image, with cluster.yaml in its working directory. Its clusters are deleted
+// when the test ends.
+func NewLocalPlane(t testing.TB, binary string) *Plane {
+	t.Helper()
+	binaries := NodeBinaries(t)
+	p := NewPlane(t, binary).Up(t)
+	p.Must(t, "init", "--version", NodeVersion)
+
+	// The host may already have another build of this version, with the ref that init wrote.
+	p.Write(t, "site.yaml", "{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: local}, spec: {local: {}}}")
+	p.Must(t, "apply", "-f", "site.yaml")
+	p.Must(t, "image", "build", "--site", "local", "--version", NodeVersion, "--from", binaries)
+	t.Cleanup(func() { p.DeleteClusters(t) })
+	return p
+}
+
+// DeleteClusters deletes every cluster, starting the plane if it has to.
+func (p *Plane) DeleteClusters(t testing.TB) {
+	t.Helper()
+	clusters := p.Up(t).Must(t, "get", "-A", "-o", "json")
+	if len(Decode[struct{ Items []struct{} }](t, clusters).Items) > 0 {
+		result := p.Run(t, "delete", "--yes", "--timeout", Patience.String(), "-f", p.Write(t, "all.json", clusters.Stdout))
+		assert.Zero(t, result.Code, result.Stderr)
+	}
+}
+
+// Workload is a cluster, reached from the host with what "slipway kubeconfig" printed.
+type Workload struct {
+	client.Client
+	kubeconfig string
+}
+
+// Workload connects to one of the plane's clusters.
+func (p *Plane) Workload(t testing.TB, name string) Workload {
+	t.Helper()
+	path := filepath.Join(p.Dir, p.Write(t, name+".kubeconfig", p.Must(t, "kubeconfig", name).Stdout))
+	config, err := clientcmd.BuildConfigFromFlags("", path)
+	require.NoError(t, err)
+	config.Timeout = 10 * time.Second
+	return Workload{Client: NewClient(t, config), kubeconfig: path}
+}
+
+// Kubectl runs the real kubectl against the cluster.
+func (w Workload) Kubectl(t testing.TB, args ...string) string {
+	t.Helper()
+	args = append([]string{"--kubeconfig", w.kubeconfig, "--cache-dir", ""}, args...)
+	return MustExec(t, exec.CommandContext(t.Context(), filepath.Join(NodeBinaries(t), "kubectl"), args...)).Stdout
+}
