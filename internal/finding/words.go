@@ -46,9 +46,16 @@ func Pick(value string, known []string) string {
 
 // Nearest returns the known value of which value is a likely slip, if any.
 func Nearest(value string, known []string) string {
+	if len(value) > maxQuoted {
+		return ""
+	}
 	best, bestDistance := "", min(2, len(value)/3)+1
+	value = strings.ToLower(value)
 	for _, candidate := range known {
-		if d := distance(strings.ToLower(value), strings.ToLower(candidate), bestDistance); d < bestDistance {
+		if max(len(candidate)-len(value), len(value)-len(candidate)) >= bestDistance {
+			continue
+		}
+		if d := distance(value, strings.ToLower(candidate), bestDistance); d < bestDistance {
 			best, bestDistance = candidate, d
 		}
 	}

@@ -28,29 +28,38 @@ var serverFields = []string{
 // libraries' own decoding, it lets the field's type decide what a value means,
 // and keeps every field's line.
 type decoder struct {
-	source
-	lines    map[string]int
-	unread   []string
+	origin
 	findings finding.List
 }
 
+func newDecoder(from source, document *yaml.Node) *decoder {
+	return &decoder{origin: origin{source: from, lines: map[string]int{"": document.Line}, unread: map[string]bool{}}}
+}
+
 func (d *decoder) refuse(line int, path, problem, cure string) {
-	if len(d.findings) < maxFindings {
-		d.findings = append(d.findings, v1.Finding{
-			Severity: v1.SeverityError, File: d.file, Line: int32(line), Field: path, Problem: problem, Cure: cure,
-		})
+	if d.gaveUp() {
+		return
+	}
+	d.findings = append(d.findings, v1.Finding{
+		Severity: v1.SeverityError, File: d.file, Line: int32(line), Field: path, Problem: problem, Cure: cure,
+	})
+	if d.gaveUp() {
+		// The rest of the document stays unread, so nothing more can be said of it.
+		d.unread[""] = true
 	}
 }
 
+func (d *decoder) gaveUp() bool { return len(d.findings) >= maxFindings }
+
 // refuseValue reports a value that leaves its field unset.
 func (d *decoder) refuseValue(path, problem, cure string) {
-	d.unread = append(d.unread, path)
+	d.unread[path] = true
 	d.refuse(d.lines[path], path, problem, cure)
 }
 
 func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 	node = follow(node)
-	if isNull(node) {
+	if isNull(node) || d.gaveUp() {
 		return
 	}
 	if !strings.HasPrefix(node.Tag, "!!") || node.Tag == "!!binary" {
@@ -59,15 +68,13 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 	}
 	switch into.Kind() {
 	case reflect.Pointer:
-		value, refused := reflect.New(into.Type().Elem()), len(d.unread)
+		value, before := reflect.New(into.Type().Elem()), len(d.findings)
 		d.decode(node, value.Elem(), path)
-		if value.Elem().Kind() == reflect.Struct || len(d.unread) == refused {
+		if value.Elem().Kind() == reflect.Struct || len(d.findings) == before {
 			into.Set(value)
 		}
 	case reflect.Struct:
-		if d.expect(node, yaml.MappingNode, path, "write keys below it: "+finding.Choices(keysOf(fieldsOf(into), path))) {
-			d.decodeStruct(node, into, path)
-		}
+		d.decodeStruct(node, into, path)
 	case reflect.Map:
 		if d.expect(node, yaml.MappingNode, path, "write key: value pairs below it") {
 			d.decodeMap(node, into, path)
@@ -92,13 +99,18 @@ func (d *decoder) expect(node *yaml.Node, kind yaml.Kind, path, cure string) boo
 
 func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, path string) {
 	fields := fieldsOf(into)
+	if node.Kind != yaml.MappingNode {
+		d.expect(node, yaml.MappingNode, path, "write keys below it: "+finding.Choices(keysOf(fields, path)))
+		return
+	}
 	for _, e := range d.entries(node, path) {
 		child := finding.Join(path, e.key)
 		field, known := fields[e.key]
 		switch {
+		case d.gaveUp():
+			return
 		case !known:
-			d.refuse(e.line, path, "unknown key "+finding.Quote(e.key), finding.Pick(e.key, keysOf(fields, path)))
-			d.excuseMeant(e.key, fields, path)
+			d.refuseKey(e, keysOf(fields, path), path)
 		case !slices.Contains(serverFields, child):
 			d.lines[child] = e.line
 			d.decode(e.value, field, child)
@@ -106,10 +118,12 @@ func (d *decoder) decodeStruct(node *yaml.Node, into reflect.Value, path string)
 	}
 }
 
-// excuseMeant keeps a misspelt key from also being reported as missing.
-func (d *decoder) excuseMeant(key string, fields map[string]reflect.Value, path string) {
-	if meant := finding.Nearest(key, keysOf(fields, path)); meant != "" {
-		d.unread = append(d.unread, finding.Join(path, meant))
+// refuseKey reports an unknown key, and keeps the one that was likely meant
+// from also being reported as missing.
+func (d *decoder) refuseKey(e entry, known []string, path string) {
+	d.refuse(e.line, path, "unknown key "+finding.Quote(e.key), finding.Pick(e.key, known))
+	if meant := finding.Nearest(e.key, known); meant != "" {
+		d.unread[finding.Join(path, meant)] = true
 	}
 }
 
@@ -126,6 +140,10 @@ func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, path string) {
 func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, path string) {
 	into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
+		if d.gaveUp() {
+			into.SetLen(i)
+			return
+		}
 		child := finding.Element(path, i)
 		d.lines[child] = item.Line
 		d.decode(item, into.Index(i), child)
@@ -163,59 +181,6 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, path string)
 	default:
 		panic(fmt.Sprintf("spec: field %s has type %s, which the reader does not handle", path, into.Type()))
 	}
-}
-
-type entry struct {
-	key   string
-	line  int
-	value *yaml.Node
-}
-
-// entries lists a mapping's keys, with those merged in by "<<" last.
-func (d *decoder) entries(mapping *yaml.Node, path string) []entry {
-	var own, merged []entry
-	lines := map[string]int{}
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		key := follow(pair[0])
-		e := entry{key: key.Value, line: pair[0].Line, value: pair[1]}
-		if first, repeated := lines[e.key]; repeated {
-			d.refuse(e.line, path, fmt.Sprintf("the key %s is repeated from line %d", finding.Quote(e.key), first),
-				`remove one, or put "---" between two documents`)
-			continue
-		}
-		lines[e.key] = e.line
-		switch {
-		case key.Kind != yaml.ScalarNode:
-			d.refuse(e.line, path, describe(key)+" cannot be a key", "if this is a template, fill it in first")
-		case key.Tag == "!!merge":
-			merged = d.merge(e, path)
-		default:
-			own = append(own, e)
-		}
-	}
-	for _, e := range merged {
-		if _, overridden := lines[e.key]; !overridden {
-			lines[e.key] = e.line
-			own = append(own, e)
-		}
-	}
-	return own
-}
-
-func (d *decoder) merge(e entry, path string) []entry {
-	sources := []*yaml.Node{e.value}
-	if list := follow(e.value); list.Kind == yaml.SequenceNode {
-		sources = list.Content
-	}
-	var merged []entry
-	for _, source := range sources {
-		if source = follow(source); source.Kind == yaml.MappingNode {
-			merged = append(merged, d.entries(source, path)...)
-		} else {
-			d.refuse(e.line, path, describe(source)+" cannot be merged", "give << an alias of a block of keys")
-		}
-	}
-	return merged
 }
 
 // fieldsOf maps a struct's JSON keys to its fields, inlined ones included.

@@ -1,8 +1,8 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -12,6 +12,11 @@ import (
 // BuildCommand is the command that gives a site an image of a version.
 func BuildCommand(site, version string) string {
 	return fmt.Sprintf("slipway image build --site %s --version %s", site, version)
+}
+
+// HowToBuild is BuildCommand for a cure, whose reader may have the Site only in a file.
+func HowToBuild(site, version string) string {
+	return BuildCommand(site, version) + " (with -f FILE if the Site is not applied yet)"
 }
 
 // ChooseImage picks the image for a valid, defaulted cluster: the one it names,
@@ -24,15 +29,20 @@ func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, imag
 		return namedImage(r.Field("image"), missing.Field("image"), cluster, asked, images)
 	}
 
-	var atSite []string
+	atSite := map[Version]bool{}
+	var best Version
 	var newest []*v1.NodeImage
-	for _, image := range slices.SortedFunc(slices.Values(images), newestFirst) {
-		if image.Spec.Site != cluster.Site {
+	for _, image := range images {
+		version, ok := ParseVersion(image.Spec.Version)
+		if !ok || image.Spec.Site != cluster.Site {
 			continue
 		}
-		version := versionOf(image)
-		atSite = append(atSite, version.String())
-		if asked.Allows(version) && (newest == nil || versionOf(newest[0]) == version) {
+		atSite[version] = true
+		switch order := version.Compare(best); {
+		case !asked.Allows(version):
+		case newest == nil || order > 0:
+			best, newest = version, append(newest[:0], image)
+		case order == 0:
 			newest = append(newest, image)
 		}
 	}
@@ -41,13 +51,13 @@ func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, imag
 	case 1:
 		return newest[0]
 	case 0:
-		cure := "add a NodeImage for it, which this builds: " + BuildCommand(cluster.Site, asked.String())
-		if atSite != nil {
-			cure = fmt.Sprintf("use a version that it has (%s), or %s", finding.Choices(slices.Compact(atSite)), cure)
+		cure := "add a NodeImage for it, which this builds: " + HowToBuild(cluster.Site, asked.String())
+		if len(atSite) > 0 {
+			cure = fmt.Sprintf("use a version that it has (%s), or %s", finding.Choices(newestFirst(atSite)), cure)
 		}
 		missing.Field("version").Error(fmt.Sprintf("site %s has no NodeImage with Kubernetes %s", finding.Quote(cluster.Site), asked), cure)
 	default:
-		r.Field("version").Error(fmt.Sprintf("%d NodeImages hold Kubernetes %s", len(newest), versionOf(newest[0])),
+		r.Field("version").Error(fmt.Sprintf("%d NodeImages hold Kubernetes %s", len(newest), best),
 			"set spec.image to one of: "+finding.Choices(NamesOf(newest)))
 	}
 	return nil
@@ -94,6 +104,10 @@ func versionOf(image *v1.NodeImage) Version {
 	return version
 }
 
-func newestFirst(a, b *v1.NodeImage) int {
-	return cmp.Or(versionOf(b).Compare(versionOf(a)), cmp.Compare(a.Name, b.Name))
+func newestFirst(versions map[Version]bool) []string {
+	var listed []string
+	for _, version := range slices.Backward(slices.SortedFunc(maps.Keys(versions), Version.Compare)) {
+		listed = append(listed, version.String())
+	}
+	return listed
 }

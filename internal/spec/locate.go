@@ -11,11 +11,11 @@ import (
 
 // origin remembers where a document was read.
 type origin struct {
-	file string
+	source
 	// lines maps a field's path to its line; the empty path is the document.
 	lines map[string]int
 	// unread holds the fields whose values the reader refused.
-	unread []string
+	unread map[string]bool
 }
 
 // With returns the reader's findings and later ones about its documents, sorted
@@ -25,7 +25,7 @@ func (r *Reader) With(later finding.List) finding.List {
 	located := slices.Clone(r.Findings)
 	for _, f := range later {
 		if from, ok := r.origins[f.Object]; ok {
-			if slices.ContainsFunc(from.unread, func(field string) bool { return within(f.Field, field) }) {
+			if from.isUnread(f.Field) {
 				continue
 			}
 			f.File, f.Line = from.file, int32(from.line(f.Field))
@@ -41,21 +41,47 @@ func (r *Reader) With(later finding.List) finding.List {
 	slices.SortStableFunc(located, func(a, b v1.Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
-	return slices.Compact(located)
+	return shorten(slices.Compact(located))
+}
+
+// shorten keeps a list to what a person would read, dropping warnings first.
+func shorten(findings finding.List) finding.List {
+	if len(findings) <= maxReported {
+		return findings
+	}
+	total := len(findings)
+	if findings.Refused() {
+		findings = findings.Errors()
+	}
+	findings = findings[:min(len(findings), maxReported)]
+	more := findings[len(findings)-1]
+	more.Severity, more.Field = v1.SeverityWarning, ""
+	more.Problem, more.Cure = finding.Count(total-len(findings), "more finding")+" left out", "fix these, and run the command again"
+	return append(findings, more)
 }
 
 // line finds a field's line or, for a field left out, that of its nearest parent.
 func (o origin) line(field string) int {
-	for field != "" {
+	for ; field != ""; field = parentOf(field) {
 		if line, ok := o.lines[field]; ok {
 			return line
 		}
-		field = field[:max(0, strings.LastIndexAny(field, ".["))]
 	}
 	return o.lines[""]
 }
 
-func within(field, parent string) bool {
-	rest, ok := strings.CutPrefix(field, parent)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+// isUnread reports whether the reader refused a field or one that holds it.
+func (o origin) isUnread(field string) bool {
+	for ; field != ""; field = parentOf(field) {
+		if o.unread[field] {
+			return true
+		}
+	}
+	return o.unread[""]
+}
+
+func parentOf(field string) string {
+	// A label's key can be of any length, and all dots.
+	field = field[:min(len(field), maxPath)]
+	return field[:max(0, strings.LastIndexAny(field, ".["))]
 }

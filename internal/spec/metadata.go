@@ -13,6 +13,8 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
+const nameCure = "add one, of lower-case letters, digits and dashes"
+
 var (
 	labelPattern     = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`)
 	illegalCharacter = regexp.MustCompile(`[^a-z0-9]+`)
@@ -22,7 +24,7 @@ var (
 func validateName(r finding.Report, name string) bool {
 	switch {
 	case name == "":
-		r.Error("a name is required", "add one, of lower-case letters, digits and dashes")
+		r.Error("a name is required", nameCure)
 	case !labelPattern.MatchString(name):
 		cure := "use lower-case letters, digits and dashes, with no dash at either end"
 		if legal := strings.Trim(illegalCharacter.ReplaceAllString(strings.ToLower(name), "-"), "-"); legal != "" {

@@ -3,12 +3,10 @@ package spec
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"reflect"
-	"regexp"
-	"strconv"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -16,19 +14,10 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
-// Limits on input.
-const (
-	// MaxFileSize is the size in bytes of the largest file that is read.
-	MaxFileSize = 4 << 20
-	// MaxDocuments is the number of documents that one run takes.
-	MaxDocuments = 2000
-	// maxValues bounds one file once its aliases are expanded.
-	maxValues = 1_000_000
-	// maxFindings bounds what the reader says about files that are far off.
-	maxFindings = 200
+var (
+	kinds    = []string{v1.KindSite, v1.KindNodeImage, v1.KindManagedCluster}
+	listKeys = []string{"apiVersion", "items", "kind", "metadata"}
 )
-
-var kinds = []string{v1.KindSite, v1.KindNodeImage, v1.KindManagedCluster}
 
 // Reader gathers documents into a Set. It reads on after a mistake, so that
 // one run reports them all.
@@ -45,6 +34,8 @@ type Reader struct {
 	Partial bool
 
 	origins map[v1.ObjectRef]origin
+	// stopped is set once a limit on the whole run is reached.
+	stopped bool
 }
 
 // ReadFile reads YAML or JSON that a person wrote. Each value means what was
@@ -66,132 +57,175 @@ type source struct {
 }
 
 func (r *Reader) read(from source, data []byte) {
-	if len(data) > MaxFileSize {
-		r.skip(from, 1, "the file is larger than 4 MiB", "split it, or check that this is the file you meant")
-		return
-	}
-	text, badLine := toUTF8(data)
-	if badLine > 0 {
-		r.skip(from, badLine, "this line is not UTF-8 or UTF-16 text", "save the file as UTF-8")
+	if r.stopped {
 		return
 	}
 	size := expansion{left: maxValues}
-	documents := yaml.NewDecoder(bytes.NewReader(jsonToList(text)))
-	for len(r.Findings) < maxFindings {
-		var document yaml.Node
-		if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-			return
-		} else if err != nil {
-			r.syntaxError(from, text, err)
-			return
+	found := parse(data, func(document *yaml.Node) bool {
+		if found := size.check(document, 0); found != nil {
+			r.skip(from, found)
+			return false
 		}
-		if at := size.exceededAt(&document); at != nil {
-			r.skip(from, at.Line, "with its aliases expanded, the file is endless or has over a million values",
-				"remove the aliases that refer to themselves or to other aliases")
-			return
-		}
-		r.readDocument(from, document.Content[0])
+		r.readDocument(from, document)
+		return !r.stopped
+	})
+	if found != nil {
+		r.skip(from, found)
 	}
+}
+
+// parse passes each of a file's documents to read, for as long as that returns true.
+func parse(data []byte, read func(*yaml.Node) bool) *flaw {
+	if len(data) > MaxFileSize {
+		return &flaw{1, "the file is larger than 4 MiB", "split it, or check that this is the file you meant"}
+	}
+	text, badLine := toUTF8(data)
+	if badLine > 0 {
+		return &flaw{badLine, "this line is not UTF-8 or UTF-16 text", "save the file as UTF-8"}
+	}
+	if !jsonStart.Match(text) {
+		return parseYAML(text, read)
+	}
+	notJSON := checkJSON(text)
+	if notJSON == nil {
+		return parseJSON(text, read)
+	}
+	// It may still be YAML: JSON with comments, or with "---" between objects.
+	notYAML := parseYAML(text, read)
+	if notYAML == nil || bytes.Contains(text, []byte("\n---")) {
+		return notYAML
+	}
+	return notJSON
 }
 
 func (r *Reader) readDocument(from source, node *yaml.Node) {
 	node = follow(node)
-	if isNull(node) || len(r.Findings) >= maxFindings {
+	if isNull(node) || r.stopped {
 		return
 	}
 	if node.Kind != yaml.MappingNode {
-		r.skip(from, node.Line, "the document is "+describe(node)+", not an object", "start it with apiVersion: "+v1.GroupVersion.String())
+		r.skip(from, &flaw{node.Line, "the document is " + describe(node) + ", not an object", "start it with apiVersion: " + v1.GroupVersion.String()})
 		return
 	}
-	kind, line := valueOf(node, "kind")
-	object := New(kind.Value)
-	switch {
-	case kind.Value == "List": // what "get -o yaml" prints
-		items, _ := valueOf(node, "items")
-		if items.Kind != yaml.SequenceNode {
-			r.skip(from, line, "the List has no items", "list its objects under items")
-			return
-		}
-		for _, item := range items.Content {
-			r.readDocument(from, item)
-		}
-		return
-	case kind.Value == "":
-		r.skip(from, line, "the document has no kind", "add kind, one of: "+finding.Choices(kinds))
-		return
-	case object == nil:
-		r.skip(from, line, "Slipway does not read the kind "+finding.Quote(kind.Value), finding.Pick(kind.Value, kinds))
-		return
+	// Mistakes among an object's keys are found again when it is decoded.
+	top := newDecoder(from, node)
+	entries := top.entries(node, "")
+	kind, line := lookUp(entries, "kind", node.Line)
+	switch object := New(kind.Value); {
+	case object != nil:
+		r.readObject(newDecoder(from, node), node, object)
+	case kind.Value == "List":
+		r.readList(top, entries)
+	case kind.Value != "":
+		r.skip(from, &flaw{line, "Slipway does not read the kind " + finding.Quote(kind.Value), finding.Pick(kind.Value, kinds)})
+	default:
+		r.skip(from, noKind(entries, line))
 	}
+}
 
-	d := decoder{source: from, lines: map[string]int{"": node.Line}}
-	d.decode(node, reflect.ValueOf(object).Elem(), "")
-	if version, line := valueOf(node, "apiVersion"); version.Value != v1.GroupVersion.String() {
-		d.refuse(line, "apiVersion", finding.Quote(version.Value)+" is not Slipway's API", "write apiVersion: "+v1.GroupVersion.String())
-	}
-	if kind.Value == v1.KindManagedCluster {
-		object.SetNamespace(cmp.Or(object.GetNamespace(), r.Namespace))
-		if r.OnlyNamespace && object.GetNamespace() != r.Namespace {
-			d.refuse(d.lines["metadata.namespace"], "metadata.namespace",
-				fmt.Sprintf("the cluster is in namespace %s, and the request is for %s", finding.Quote(object.GetNamespace()), finding.Quote(r.Namespace)),
-				"make the two agree")
-			object.SetNamespace(r.Namespace)
+func noKind(entries []entry, line int) *flaw {
+	for _, e := range entries {
+		if e.key != "kind" && strings.EqualFold(e.key, "kind") {
+			return &flaw{e.line, "unknown key " + finding.Quote(e.key), `write "kind"`}
 		}
-	} else {
+	}
+	return &flaw{line, "the document has no kind", "add kind, one of: " + finding.Choices(kinds)}
+}
+
+// readList reads what "get -o yaml" prints.
+func (r *Reader) readList(d *decoder, entries []entry) {
+	for _, e := range entries {
+		if !slices.Contains(listKeys, e.key) && !d.gaveUp() {
+			d.refuseKey(e, listKeys, "")
+		}
+	}
+	items, line := lookUp(entries, "items", d.lines[""])
+	if items.Kind != yaml.SequenceNode && !d.unread["items"] {
+		d.refuse(line, "", "the List has no items", "list its objects under items")
+	}
+	// A repeated or misspelt key may hold more objects.
+	r.Partial = r.Partial || len(d.findings) > 0
+	r.report(d.findings...)
+	if items.Kind == yaml.SequenceNode {
+		for _, item := range items.Content {
+			r.readDocument(d.source, item)
+		}
+	}
+}
+
+func (r *Reader) readObject(d *decoder, node *yaml.Node, object Object) {
+	fields := reflect.ValueOf(object).Elem()
+	d.decode(node, fields, "")
+	if version := fields.FieldByName("APIVersion").String(); version != v1.GroupVersion.String() && !d.isUnread("apiVersion") {
+		problem := finding.Quote(version) + " is not Slipway's API"
+		if version == "" {
+			problem = "the document has no apiVersion"
+		}
+		d.refuse(d.line("apiVersion"), "apiVersion", problem, "write apiVersion: "+v1.GroupVersion.String())
+	}
+	if _, namespaced := object.(*v1.ManagedCluster); !namespaced {
 		// kubectl ignores it too, and kustomize adds it to kinds it does not know.
 		object.SetNamespace("")
+	} else if namespace := object.GetNamespace(); r.OnlyNamespace && namespace != "" && namespace != r.Namespace {
+		d.refuse(d.line("metadata.namespace"), "metadata.namespace",
+			fmt.Sprintf("the cluster is in namespace %s, and the request is for %s", finding.Quote(namespace), finding.Quote(r.Namespace)),
+			"make the two agree")
+		object.SetNamespace(r.Namespace)
+	} else {
+		object.SetNamespace(cmp.Or(namespace, r.Namespace))
 	}
-	r.keep(object, &d)
+	r.keep(object, d)
 }
 
 func (r *Reader) keep(object Object, d *decoder) {
 	ref := Ref(object)
+	if length := max(len(ref.Name), len(ref.Namespace)); length > maxName {
+		r.skip(d.source, &flaw{d.line("metadata.name"), fmt.Sprintf("the name or namespace is %d characters long", length), "use a short one"})
+		return
+	}
+	// What refers to a document without a name cannot find it.
+	r.Partial = r.Partial || ref.Name == ""
+
 	first, repeated := r.origins[ref]
 	switch {
+	case repeated && ref.Name == "":
+		d.refuse(d.line("metadata.name"), "metadata.name", "a name is required", nameCure)
 	case repeated:
-		d.refuse(d.lines[""], "metadata.name",
-			fmt.Sprintf("%s %s is also at %s:%d", ref.Kind, finding.Quote(ref.Name), first.file, first.lines[""]), "remove or rename one of them")
+		d.refuse(d.line("metadata.name"), "metadata.name",
+			fmt.Sprintf("%s %s is also at %s:%d", ref.Kind, finding.Quote(ref.Name), first.file, first.line("metadata.name")), "remove or rename one of them")
 	case len(r.origins) == MaxDocuments:
-		r.skip(d.source, d.lines[""], fmt.Sprintf("there are more than %d documents", MaxDocuments), "give fewer at a time")
+		r.skip(d.source, &flaw{d.lines[""], fmt.Sprintf("there are more than %d documents", MaxDocuments), "give fewer at a time"})
+		r.stopped = true
 	default:
 		if r.origins == nil {
 			r.origins = map[v1.ObjectRef]origin{}
 		}
-		r.origins[ref] = origin{file: d.file, lines: d.lines, unread: d.unread}
+		r.origins[ref] = d.origin
 		r.Set.Add(object)
 	}
-	for _, f := range d.findings {
-		f.Object = ref
-		r.Findings = append(r.Findings, f)
+	for i := range d.findings {
+		d.findings[i].Object = ref
 	}
-	r.Partial = r.Partial || len(r.Findings) >= maxFindings
+	r.report(d.findings...)
 }
 
 // skip reports input that cannot be read at all.
-func (r *Reader) skip(from source, line int, problem, cure string) {
+func (r *Reader) skip(from source, f *flaw) {
 	r.Partial = true
-	r.Findings = append(r.Findings, v1.Finding{Severity: v1.SeverityError, File: from.file, Line: int32(line), Problem: problem, Cure: cure})
+	r.report(v1.Finding{Severity: v1.SeverityError, File: from.file, Line: int32(f.line), Problem: f.problem, Cure: f.cure})
 }
 
-var (
-	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	tabIndent     = regexp.MustCompile(`(?m)^ *\t[ \t]*[^\s#]`)
-	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
-)
-
-func (r *Reader) syntaxError(from source, text []byte, err error) {
-	parts := parserMessage.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1])
-	cure := "check the indentation, quotes and brackets on this line and those after it"
-	if anchor := unknownAnchor.FindStringSubmatch(parts[2]); anchor != nil {
-		line = lineAt(text, bytes.Index(text, []byte("*"+anchor[1])))
-		cure = "define the anchor before its use, or quote a value that starts with *"
-	} else if tab := tabIndent.FindIndex(text); tab != nil {
-		line, cure = lineAt(text, tab[0]), "indent with spaces, not tabs"
+// report adds findings, and says so where they make the reader give up.
+func (r *Reader) report(findings ...v1.Finding) {
+	if r.stopped {
+		return
 	}
-	r.skip(from, max(line, 1), "not valid YAML: "+parts[2], cure)
-}
-
-func lineAt(text []byte, offset int) int {
-	return 1 + bytes.Count(text[:max(offset, 0)], []byte("\n"))
+	if r.Findings = append(r.Findings, findings...); len(r.Findings) >= maxFindings {
+		r.Partial, r.stopped = true, true
+		last := r.Findings[len(r.Findings)-1]
+		r.Findings = append(r.Findings, v1.Finding{
+			Severity: v1.SeverityWarning, File: last.File, Line: last.Line,
+			Problem: fmt.Sprintf("reading stopped here, after %d errors", len(r.Findings)), Cure: "fix these, and run the command again",
+		})
+	}
 }

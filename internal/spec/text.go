@@ -18,6 +18,8 @@ func toUTF8(data []byte) (text []byte, badLine int) {
 	// Files joined with cat have a mark at the start of each part.
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n"))
+	// Lines are counted by \n from here on, and YAML also ends one at a lone \r.
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 
 	number := 0
 	for line := range bytes.Lines(data) {
@@ -30,7 +32,7 @@ func toUTF8(data []byte) (text []byte, badLine int) {
 }
 
 func isBinary(r rune) bool {
-	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0x7f
+	return r < ' ' && r != '\t' && r != '\n'
 }
 
 // utf16Order recognises UTF-16 by its mark, or by the zero half of a first

@@ -57,8 +57,19 @@ func fixedSize(r finding.Report, was, next v1.MachineSize, otherwise string) {
 }
 
 func fixed(r finding.Report, was, next, otherwise string) {
-	if was != next {
-		r.Error(fmt.Sprintf("going from %s to %s would replace running machines, which Slipway does not do", finding.Quote(was), finding.Quote(next)),
-			fmt.Sprintf("keep %s, or %s", finding.Quote(was), otherwise))
+	if was == next {
+		return
 	}
+	keep := "keep " + finding.Quote(was)
+	if was == "" {
+		keep = "leave it out"
+	}
+	r.Error(fmt.Sprintf("going from %s to %s would replace running machines, which Slipway does not do", shown(was), shown(next)), keep+", or "+otherwise)
+}
+
+func shown(value string) string {
+	if value == "" {
+		return "the site's default"
+	}
+	return finding.Quote(value)
 }

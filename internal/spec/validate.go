@@ -56,8 +56,8 @@ func ValidateImage(r finding.Report, object *v1.NodeImage) {
 
 // validateImageName also allows dots, since image names tend to hold a version.
 func validateImageName(r finding.Report, name string) {
-	if len(validation.IsDNS1123Subdomain(name)) > 0 && validateName(r, name) {
-		validateLength(r, "the name", len(name), validation.DNS1123SubdomainMaxLength, "it")
+	if validateLength(r, "the name", len(name), validation.DNS1123SubdomainMaxLength, "it") && len(validation.IsDNS1123Subdomain(name)) > 0 {
+		validateName(r, name)
 	}
 }
 
