@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
@@ -68,15 +70,38 @@ func (r *Result) firstRevision(report finding.Report, object *v1.ManagedCluster,
 	}
 	if _, ok := spec.ParseVersion(asked.Version); ok {
 		image := spec.ChooseImage(report.Field("spec"), r.missing(report).Field("spec"), asked, slices.Collect(maps.Values(r.images)))
-		if image != nil && !r.faulty[spec.Ref(image)] {
+		if image != nil && r.usable(report.Field("spec.version"), image, func(own finding.Report) {
+			spec.ValidateImage(own, &v1.NodeImage{ObjectMeta: metav1.ObjectMeta{Name: image.Name}, Spec: image.Spec})
+		}) {
 			revision.ImageName, revision.Image = image.Name, spec.DefaultImage(image.Spec)
 		}
 	}
-	if r.faulty[spec.Ref(found)] {
+	provider, settings := r.options.Providers.For(&found.Spec)
+	if !r.usable(report.Field("spec.site"), found, func(own finding.Report) {
+		if provider != nil {
+			provider.ValidateSite(own.Field("spec"), settings)
+		}
+	}) {
 		return nil
 	}
-	if provider, settings := r.options.Providers.For(&found.Spec); provider != nil {
+	if provider != nil {
 		revision.Site = machineSettings(settings)
 	}
 	return revision
+}
+
+// usable reports whether a new cluster can be built on a Site or NodeImage. One
+// that the manager holds may have been stored under older rules, or past the
+// webhook, and its mistakes have no document of their own to be reported at.
+func (r *Result) usable(report finding.Report, object spec.Object, validate func(finding.Report)) bool {
+	ref := spec.Ref(object)
+	if r.faulty[ref] {
+		return false
+	}
+	var own finding.List
+	validate(own.About(ref))
+	if own.Refused() {
+		report.Error(fmt.Sprintf("the stored %s %s is not valid: %s", ref.Kind, finding.Quote(ref.Name), own.Summary()), "correct or replace it first")
+	}
+	return !own.Refused()
 }

@@ -25,7 +25,11 @@ func (Provider) CheckSite(ctx context.Context, r finding.Report, site *v1.SiteSp
 func (Provider) CheckImage(_ context.Context, r finding.Report, site *v1.SiteSpec, declared v1.NodeImageSpec) {
 	built, err := nodeimage.Open(site.Local.Directory).Get(declared.Ref)
 	if errors.Is(err, nodeimage.ErrNotFound) {
-		r.Error(fmt.Sprintf("%s has no image %s", site.Local.Directory, finding.Quote(declared.Ref)), "build it: "+spec.BuildCommand(declared.Site, declared.Version))
+		cure := "build it: " + spec.HowToBuild(declared.Site, declared.Version)
+		if declared.Ref != nodeimage.FirstRef(declared.Version) {
+			cure += ", and use the ref that this gives"
+		}
+		r.Error(fmt.Sprintf("%s has no image %s", site.Local.Directory, finding.Quote(declared.Ref)), cure)
 		return
 	} else if err != nil {
 		r.Error("the image was not checked: "+err.Error(), "let the manager read "+site.Local.Directory+"; the local site needs root")
