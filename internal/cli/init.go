@@ -62,6 +62,12 @@ func (a *app) runInit(o initOptions) error {
 	if err != nil {
 		return err
 	}
+	// A name of several lines would break the template before it could be judged.
+	var findings finding.List
+	spec.ValidateCluster(findings.About(spec.Ref(&values.Cluster)), &values.Cluster)
+	if findings.Refused() {
+		return refuse("%s", findings.Summary())
+	}
 	templates, err := template.New("").Funcs(template.FuncMap{"yaml": indentedYAML}).ParseFS(starterTemplates, "starter/*.tmpl")
 	if err != nil {
 		return err
@@ -116,7 +122,7 @@ func (a *app) starterFor(o initOptions) (*starter, error) {
 		Site:  v1.Site{ObjectMeta: metav1.ObjectMeta{Name: o.kind}, Spec: settings},
 		Image: nodeImageAt(o.kind, image),
 		Cluster: v1.ManagedCluster{
-			ObjectMeta: metav1.ObjectMeta{Name: o.name},
+			ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: o.name},
 			Spec:       v1.ManagedClusterSpec{Site: o.kind, Version: spec.Version{Minor: version.Minor}.String()},
 		},
 	}, nil

@@ -61,14 +61,24 @@ func (a *app) read(paths []string, namespace string) (*spec.Reader, error) {
 // expand replaces each folder with the files directly in it, and drops repeats.
 func expand(paths []string) ([]string, error) {
 	var files []string
+	seen := map[string]bool{}
 	add := func(file string) {
-		if !slices.Contains(files, file) {
+		// The path itself stays as typed: cleaning would turn "./-" into standard input.
+		key := file
+		if target, err := filepath.EvalSymlinks(file); err == nil && file != stdinPath {
+			key, _ = filepath.Abs(target)
+		}
+		if !seen[key] {
+			seen[key] = true
 			files = append(files, file)
 		}
 	}
 	for _, path := range paths {
+		if path == "" {
+			return nil, refuse("-f is empty; give it a file, a folder or -")
+		}
 		if info, err := os.Stat(path); path == stdinPath || err != nil || !info.IsDir() {
-			add(filepath.Clean(path))
+			add(path)
 			continue
 		}
 		entries, err := os.ReadDir(path)

@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"encoding/json"
+	"iter"
+
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-k8s/slipway/internal/render"
+	"github.com/slipway-k8s/slipway/internal/review"
 )
 
 func (a *app) render() *cobra.Command {
@@ -31,14 +35,10 @@ stored object's UID.`,
 		if len(result.Clusters) == 0 {
 			return refuse("there is no ManagedCluster to render; add its file with another -f")
 		}
-		var objects []*unstructured.Unstructured
-		for _, cluster := range result.Clusters {
-			objects = append(objects, render.Cluster(client.ObjectKeyFromObject(cluster.Object), cluster.Revision, cluster.Provider)...)
-		}
 		if *output == formatJSON {
-			return a.encode(formatJSON, listOf(objects))
+			return a.renderList(result.Clusters)
 		}
-		for _, object := range objects {
+		for object := range rendered(result.Clusters) {
 			a.printf("---")
 			if err := a.encode(formatYAML, object); err != nil {
 				return err
@@ -47,4 +47,29 @@ stored object's UID.`,
 		return nil
 	}
 	return cmd
+}
+
+func (a *app) renderList(clusters []review.Cluster) error {
+	var items []json.RawMessage
+	for object := range rendered(clusters) {
+		item, err := object.MarshalJSON()
+		if err != nil {
+			return err
+		}
+		items = append(items, item)
+	}
+	return a.encode(formatJSON, listOf(items))
+}
+
+// rendered holds one cluster's objects at a time, since a fleet's would fill the memory.
+func rendered(clusters []review.Cluster) iter.Seq[*unstructured.Unstructured] {
+	return func(yield func(*unstructured.Unstructured) bool) {
+		for _, cluster := range clusters {
+			for _, object := range render.Cluster(client.ObjectKeyFromObject(cluster.Object), cluster.Revision, cluster.Provider) {
+				if !yield(object) {
+					return
+				}
+			}
+		}
+	}
 }
