@@ -1,0 +1,113 @@
+package review_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/review"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/local"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// fakeProvider has the local site's rules, and records its checks in place of running them.
+type fakeProvider struct {
+	local.Provider
+	calls   []string
+	failing bool
+}
+
+func (p *fakeProvider) CheckSite(_ context.Context, r finding.Report, site *v1.SiteSpec) {
+	p.check(r, "site "+site.Local.CIDR)
+}
+
+func (p *fakeProvider) CheckImage(_ context.Context, r finding.Report, _ *v1.SiteSpec, image v1.NodeImageSpec) {
+	p.check(r, "image "+image.Ref)
+}
+
+func (p *fakeProvider) check(r finding.Report, what string) {
+	p.calls = append(p.calls, what)
+	if p.failing {
+		r.Error(what+" is down", "mend it")
+	}
+}
+
+// manager is what documents are reviewed against.
+type manager struct {
+	review.Options
+	provider *fakeProvider
+}
+
+func holding(objects ...spec.Object) *manager {
+	m := &manager{provider: &fakeProvider{}}
+	m.Providers = site.Providers{m.provider}
+	m.Held.Running = map[v1.ObjectRef]*v1.ClusterRevisionSpec{}
+	for _, object := range objects {
+		switch object := object.(type) {
+		case *v1.Site:
+			m.Held.Sites = append(m.Held.Sites, *object)
+		case *v1.NodeImage:
+			m.Held.Images = append(m.Held.Images, *object)
+		}
+	}
+	return m
+}
+
+// running returns a manager whose cluster demo runs 1.34.3.
+func running(t *testing.T) *manager {
+	t.Helper()
+	m, cluster := holding(newSite("here"), newImage("first", "1.34.3")), newCluster("1.34")
+	m.Held.Running[spec.Ref(cluster)] = accepted(t, m.review(cluster)).Revision
+	return m
+}
+
+func (m *manager) review(objects ...spec.Object) *review.Result {
+	set := &spec.Set{}
+	for _, object := range objects {
+		set.Add(object)
+	}
+	return review.Documents(set, m.Options)
+}
+
+func newSite(name string, namespaces ...string) *v1.Site {
+	return &v1.Site{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1.SiteSpec{Local: &v1.LocalSite{}, AllowedNamespaces: namespaces}}
+}
+
+func newImage(name, version string) *v1.NodeImage {
+	return &v1.NodeImage{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1.NodeImageSpec{Site: "here", Ref: name, Version: version, OS: "debian"}}
+}
+
+func newCluster(version string) *v1.ManagedCluster {
+	return &v1.ManagedCluster{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "demo"},
+		Spec:       v1.ManagedClusterSpec{Site: "here", Version: version, NodeGroups: []v1.NodeGroup{{Name: "web"}}},
+	}
+}
+
+func accepted(t *testing.T, result *review.Result) review.Cluster {
+	t.Helper()
+	require.Empty(t, result.Findings.Errors())
+	require.Len(t, result.Clusters, 1)
+	return result.Clusters[0]
+}
+
+// refused returns the one error for which no cluster resolved.
+func refused(t *testing.T, result *review.Result) string {
+	t.Helper()
+	require.Empty(t, result.Clusters)
+	require.Len(t, result.Findings.Errors(), 1)
+	return result.Findings.Summary()
+}
+
+func places(findings finding.List) (all []string) {
+	for _, f := range findings {
+		all = append(all, fmt.Sprintf("%s %s %s", f.Severity, f.Object.Name, f.Field))
+	}
+	return all
+}
