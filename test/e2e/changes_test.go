@@ -93,7 +93,7 @@ func TestThreeControlPlaneMachinesAndChanges(t *testing.T) {
 	t.Run("the API survives the loss of a control-plane machine, which is named", func(t *testing.T) {
 		id, lost := clusterID(t, p, "ha"), original[0].Name
 		require.True(t, slices.Contains(containers(t, id), lost))
-		harness.MustExec(t, exec.CommandContext(t.Context(), "runc", "--root", "/run/slipway-"+id, "kill", "slipway-"+id+"-"+lost, "KILL"))
+		harness.MustExec(t, exec.CommandContext(t.Context(), "runc", "--root", "/run/slipway-"+id, "kill", lost, "KILL"))
 
 		harness.Eventually(t, func(c *assert.CollectT) {
 			var cluster v1.ManagedCluster

@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,7 +40,7 @@ func TestKillingThePlaneLosesNothing(t *testing.T) {
 			return len(m) > 0 && m[0].Phase != explain.Pending && m[0].Address != ""
 		}},
 		{"the worker is made", func(m []explain.Machine) bool { return len(m) > 1 }},
-		{"the worker runs kubeadm", func(m []explain.Machine) bool { return len(m) > 1 && m[1].Phase != explain.Pending }},
+		{"the worker runs kubeadm", hasBooted(1)},
 	} {
 		harness.Eventually(t, func(c *assert.CollectT) {
 			var list clusterv1.MachineList
@@ -82,4 +83,11 @@ func TestKillingThePlaneLosesNothing(t *testing.T) {
 		p.Up(t).Must(t, "delete", "demo", "--yes", "--ignore-not-found")
 		assert.Equal(t, footprint{}, footprintOf(t, id))
 	})
+}
+
+// hasBooted is also true of later phases, since a poll may miss a short one.
+func hasBooted(i int) func([]explain.Machine) bool {
+	return func(machines []explain.Machine) bool {
+		return len(machines) > i && (machines[i].Address != "" || strings.Contains(machines[i].Detail, "running kubeadm"))
+	}
 }

@@ -64,8 +64,7 @@ func TestDemo(t *testing.T) {
 		}
 		staysQuiet()
 
-		// A restart makes every controller look at every object again. Cluster API
-		// then repeats its own server-side applies, so only its status may not count.
+		// A restart makes every controller look at every object again.
 		controllers := p.Status(t).Parts[2].PID
 		require.NoError(t, syscall.Kill(controllers, syscall.SIGKILL))
 		harness.Eventually(t, func(c *assert.CollectT) {

@@ -91,7 +91,7 @@ func containers(t *testing.T, id string) []string {
 	t.Helper()
 	var names []string
 	for _, state := range glob(t, "/run/slipway-"+id+"/*/state.json") {
-		if name := strings.TrimPrefix(filepath.Base(filepath.Dir(state)), "slipway-"+id+"-"); !strings.HasSuffix(name, "balancer") {
+		if name := filepath.Base(filepath.Dir(state)); !strings.HasSuffix(name, "balancer") {
 			names = append(names, name)
 		}
 	}

@@ -59,10 +59,7 @@ func TestClustersInTrouble(t *testing.T) {
 	})
 
 	t.Run("someone else's Cluster is neither changed nor deleted", func(t *testing.T) {
-		theirs := &clusterv1.Cluster{ObjectMeta: named("taken"), Spec: clusterv1.ClusterSpec{
-			Paused:            new(true),
-			InfrastructureRef: clusterv1.ContractVersionedObjectReference{APIGroup: localv1.GroupVersion.Group, Kind: "LocalCluster", Name: "theirs"},
-		}}
+		theirs := &clusterv1.Cluster{ObjectMeta: named("taken"), Spec: foreignCluster()}
 		require.NoError(t, admin.Create(t.Context(), theirs))
 		result := p.Run(t, "apply", "--wait", "-f", clusterFile(t, p, "taken", ""))
 		assert.Equal(t, 1, result.Code)
@@ -94,6 +91,13 @@ func TestClustersInTrouble(t *testing.T) {
 	})
 }
 
+func foreignCluster() clusterv1.ClusterSpec {
+	return clusterv1.ClusterSpec{
+		Paused:            new(true),
+		InfrastructureRef: clusterv1.ContractVersionedObjectReference{APIGroup: localv1.GroupVersion.Group, Kind: "LocalCluster", Name: "theirs"},
+	}
+}
+
 // forbidClusters makes the last of a cluster's objects impossible to create.
 func forbidClusters(t *testing.T, admin client.Client) (allow func()) {
 	t.Helper()
@@ -110,7 +114,7 @@ func forbidClusters(t *testing.T, admin client.Client) (allow func()) {
 	}}
 	awaitForbidden := func(want bool) {
 		harness.Eventually(t, func(c *assert.CollectT) {
-			probe := &clusterv1.Cluster{ObjectMeta: named("probe"), Spec: clusterv1.ClusterSpec{Paused: new(true)}}
+			probe := &clusterv1.Cluster{ObjectMeta: named("probe"), Spec: foreignCluster()}
 			assert.Equal(c, want, apierrors.IsForbidden(admin.Create(t.Context(), probe, client.DryRunAll)))
 		})
 	}
