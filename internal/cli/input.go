@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
@@ -42,6 +43,7 @@ func (a *app) read(paths []string, namespace string) (*spec.Reader, error) {
 		return nil, err
 	}
 	reader := &spec.Reader{Namespace: cmp.Or(a.namespace, namespace, metav1.NamespaceDefault), OnlyNamespace: a.namespace != ""}
+	var empty finding.List
 	for _, file := range files {
 		data, err := a.readLimited(file)
 		if err != nil {
@@ -51,10 +53,17 @@ func (a *app) read(paths []string, namespace string) (*spec.Reader, error) {
 			file = "<stdin>"
 		}
 		reader.ReadFile(file, data)
+		if len(data) == 0 {
+			// This is what a failed export or pipe leaves.
+			empty = append(empty, v1.Finding{
+				Severity: v1.SeverityWarning, File: file, Line: 1, Problem: "the file is empty", Cure: "check what wrote it, or leave it out",
+			})
+		}
 	}
 	if len(reader.Set.Objects()) == 0 && len(reader.Findings) == 0 {
 		return nil, refuse("there are no documents in %s; \"slipway init\" writes some to start from", finding.Printable(strings.Join(paths, ", ")))
 	}
+	reader.Findings = append(reader.Findings, empty...)
 	return reader, nil
 }
 

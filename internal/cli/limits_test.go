@@ -23,7 +23,7 @@ func numbered(count int, format string) string {
 // Bytes allocated stand in for time, since they do not depend on the machine's load.
 func TestHostileFileIsRefusedCheaply(t *testing.T) {
 	const (
-		budget = 400 << 20
+		budget = 300 << 20
 		header = "apiVersion: slipway.dev/v1\nkind: Site\n"
 		site   = header + "metadata: {name: a}\n"
 		image  = "---\n{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: i$N}, spec: {site: local, ref: r, version: 1.9.$P, os: debian}}\n"
@@ -46,8 +46,13 @@ func TestHostileFileIsRefusedCheaply(t *testing.T) {
 		{"empty documents", strings.Repeat("---\n", 1_000_000), "over 500000 keys and values"},
 		{"long merge chain", site + strings.Repeat("<<: {", 90) + numbered(30_000, "k$N: 1, ") + strings.Repeat("}", 90), "reading stopped here"},
 		{"unknown keys", site + numbered(50_000, "k$N: 1\n"), "reading stopped here"},
-		{"unreadable items", site + "spec: {allowedNamespaces: [" + strings.Repeat("[],", 50_000) + "]}", "reading stopped here"},
-		{"invalid items", site + "spec: {allowedNamespaces: [" + strings.Repeat("_,", 20_000) + "]}", "more findings left out"},
+		{"unreadable items", site + "spec: {allowedNamespaces: [" + strings.Repeat("[],", 10_000) + "]}", "reading stopped here"},
+		{"long list", site + "spec: {allowedNamespaces: [" + strings.Repeat("_,", 20_000) + "]}", "20000 entries"},
+		{"invalid items", "--- {kind: List, items: [], metadata: &a [" + strings.Repeat("_,", 10_000) + "]}\n" +
+			numbered(45, "---\n"+header+"metadata: {name: s$N}\nspec: {allowedNamespaces: *a}\n"), "more findings left out"},
+		{"comments below deep nesting", strings.Repeat("- ", 9000) + "a\n" + strings.Repeat("#\n\n #\n\n", 100_000) + "- b", "nested more than 100 deep"},
+		{"many comments", "a:\n" + strings.Repeat("#\n\n #\n\n", 500_000), "over 500000 keys and values"},
+		{"tag prefix bomb", "%TAG !a! " + long + "\n---\n[" + strings.Repeat("!a!b c,", 1000) + "]", "tags are not supported"},
 		{"long name in many findings", header + "metadata: {name: " + long + "}\n" + numbered(150, "k$N: 1\n"), "1048576 characters long"},
 		{"long key of dots", header + "metadata:\n  labels:\n    ? " + strings.Repeat(".", 1<<20) + "\n    : x\nx: y", "not a legal label key"},
 		{"too many documents", numbered(spec.MaxDocuments+500, needy), "more than 2000 documents"},

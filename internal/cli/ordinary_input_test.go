@@ -121,3 +121,10 @@ func TestValidateSaysWhatItResolvedAndWhatItDidNotCheck(t *testing.T) {
 	withCluster(t, clusterFile)
 	require.JSONEq(t, `{"valid": true, "findings": []}`, run(t, "validate", "-f", ".", "-o", "json").requireDone(t))
 }
+
+func TestEmptyFileBesideOthersGetsAWarning(t *testing.T) {
+	withCluster(t, "")
+	result := run(t, "validate", "-f", "site.yaml", "-f", "cluster.yaml")
+	result.requireDone(t)
+	require.Contains(t, result.stderr, "cluster.yaml:1: warning: the file is empty")
+}

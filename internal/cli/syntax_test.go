@@ -22,6 +22,9 @@ func TestYAMLSyntaxErrorNamesItsLine(t *testing.T) {
 		{"at sign", "name: web", "name: @web", 11, "cannot start any token", "in quotes"},
 		{"unknown anchor", "replicas: 2", "# *count\n      replicas: *count", 13, "unknown anchor", "define the anchor"},
 		{"invisible character", "8Gi", "8Gi\u0080", 14, "control characters", "invisible"},
+		{"line separator", "8Gi", "8Gi # a\u2028b", 14, "line separator", "invisible"},
+		{"no-break space", "apiVersion: ", "apiVersion:\u00a0", 2, "not valid YAML", "no-break space"},
+		{"Markdown fence", "apiVersion", "```yaml\napiVersion", 1, "not valid YAML", "Markdown fence"},
 		{"later document", "10.32.0.0/16\n", "10.32.0.0/16\n---\na:\n  b: 1\n c: 2\n", 20, "did not find expected key", "indentation"},
 		{"far into a long block", "  network:", strings.Repeat("  # comment\n", 5000) + " network:", 5015, "did not find expected key", "indentation"},
 	} {

@@ -16,6 +16,10 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
+// maxFindings is more than are ever shown. Past it, a set that is refused
+// anyway is judged no further.
+const maxFindings = 10_000
+
 // Held is what a manager already has. Offline, it is empty.
 type Held struct {
 	Sites  []v1.Site
@@ -84,6 +88,10 @@ func Documents(set *spec.Set, options Options) *Result {
 // judge runs one step on an object and reports whether it found no error.
 func (r *Result) judge(object spec.Object, step func(finding.Report)) bool {
 	before := len(r.Findings)
+	if before > maxFindings && len(r.faulty) > 0 {
+		r.faulty[spec.Ref(object)] = true
+		return false
+	}
 	step(r.Findings.About(spec.Ref(object)))
 	if r.Findings[before:].Refused() {
 		r.faulty[spec.Ref(object)] = true

@@ -128,8 +128,12 @@ func (d *decoder) refuseKey(e entry, known []string, path string) {
 }
 
 func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, path string) {
+	entries := d.entries(node, path)
+	if !d.fits(len(entries), path) {
+		return
+	}
 	into.Set(reflect.MakeMap(into.Type()))
-	for _, e := range d.entries(node, path) {
+	for _, e := range entries {
 		child, value := finding.Join(path, e.key), reflect.New(into.Type().Elem()).Elem()
 		d.lines[child] = e.line
 		d.decode(e.value, value, child)
@@ -138,16 +142,22 @@ func (d *decoder) decodeMap(node *yaml.Node, into reflect.Value, path string) {
 }
 
 func (d *decoder) decodeList(node *yaml.Node, into reflect.Value, path string) {
+	if !d.fits(len(node.Content), path) {
+		return
+	}
 	into.Set(reflect.MakeSlice(into.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
-		if d.gaveUp() {
-			into.SetLen(i)
-			return
-		}
 		child := finding.Element(path, i)
 		d.lines[child] = item.Line
 		d.decode(item, into.Index(i), child)
 	}
+}
+
+func (d *decoder) fits(entries int, path string) bool {
+	if entries > maxEntries {
+		d.refuseValue(path, fmt.Sprintf("there are %d entries", entries), "use far fewer")
+	}
+	return entries <= maxEntries
 }
 
 // wholeNumber leaves out 010, which some YAML readers take as eight.

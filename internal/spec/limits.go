@@ -18,6 +18,10 @@ const (
 	// maxDepth is far deeper than any document needs, and stops an alias that
 	// contains itself.
 	maxDepth = 100
+	// maxIndent bounds the depth of YAML before it is parsed.
+	maxIndent = 2 * maxDepth
+	// maxEntries bounds one list or map, each of whose entries may get findings.
+	maxEntries = 10_000
 	// maxName is far longer than any legal name. Each finding repeats the name.
 	maxName = 1000
 	// maxPath is far longer than the path of any field but a map's key.
@@ -38,28 +42,54 @@ func tooManyValues(line int) *flaw {
 	return &flaw{line, fmt.Sprintf("the file has over %d keys and values", maxValues), "split it, or check that this is the file you meant"}
 }
 
-// crowdedAt returns the line by which YAML has too many values, or zero. It
-// comes before parsing, since the parser needs a gigabyte for 4 MiB of "a,".
-func crowdedAt(text []byte) int {
-	number, separators := 0, 0
-	for line := range bytes.Lines(text) {
-		number++
-		// Each separator brings at most a key and a value.
-		if separators += countSeparators(line); 2*separators > maxValues {
-			return number
-		}
-	}
-	return 0
+func tooDeep(line int) *flaw {
+	return &flaw{line, fmt.Sprintf("values are nested more than %d deep", maxDepth), "check that this is the file you meant"}
 }
 
-func countSeparators(text []byte) (count int) {
+// isDeep reports whether a line starts a value beyond maxIndent.
+func isDeep(line []byte) bool {
+	line = bytes.TrimRight(line, " \t\n")
+	indent := line[:len(line)-len(bytes.TrimLeft(line, " \t-?:"))]
+	// Only blanks count: a row of dashes in a block of text opens no level.
+	return bytes.Count(indent, []byte(" "))+bytes.Count(indent, []byte("\t")) > maxIndent
+}
+
+// screen refuses YAML on which the parser itself would take minutes or
+// gigabytes, as it does on 4 MiB of "a,".
+func screen(text []byte) *flaw {
+	number, marks := 0, 0
+	for line := range bytes.Lines(text) {
+		number++
+		// Each mark brings at most a key and a value.
+		switch marks += countMarks(line); {
+		case 2*marks > maxValues:
+			return tooManyValues(number)
+		case isDeep(line):
+			// The parser goes through the comments again for each level that it leaves.
+			return tooDeep(number)
+		case bytes.HasPrefix(line, []byte("%TAG")):
+			// Its prefix would be copied into every value that uses it.
+			return &flaw{number, "YAML tags are not supported", "remove this line"}
+		case bytes.ContainsAny(line, "\u0085\u2028\u2029"):
+			// The parser ends a line there, and editors do not.
+			return &flaw{number, "this line holds a Unicode line separator", invisibleCure}
+		}
+	}
+	return nil
+}
+
+// countMarks counts what may start a value or a comment.
+func countMarks(text []byte) (count int) {
 	for i, c := range text {
 		switch c {
 		case ',', '[', '{':
 			count++
 		case ':', '-', '?':
-			// YAML's line breaks include some beyond ASCII.
-			if i+1 == len(text) || text[i+1] <= ' ' || text[i+1] > '~' {
+			if i+1 == len(text) || text[i+1] <= ' ' {
+				count++
+			}
+		case '#':
+			if i == 0 || text[i-1] <= ' ' {
 				count++
 			}
 		}
@@ -77,7 +107,7 @@ func (e *expansion) check(node *yaml.Node, depth int) *flaw {
 	case e.left < 0:
 		return tooManyValues(node.Line)
 	case depth > maxDepth:
-		return &flaw{node.Line, fmt.Sprintf("values are nested more than %d deep", maxDepth), "check that this is the file you meant"}
+		return tooDeep(node.Line)
 	case node.Kind == yaml.AliasNode && e.check(node.Alias, depth+1) != nil:
 		return &flaw{
 			node.Line, fmt.Sprintf("with its aliases expanded, the file is endless, over %d deep or has over %d keys and values", maxDepth, maxValues),

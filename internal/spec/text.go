@@ -16,7 +16,7 @@ func toUTF8(data []byte) (text []byte, badLine int) {
 		data, _ = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data)
 	}
 	// Files joined with cat have a mark at the start of each part.
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = bytes.TrimLeft(data, "\ufeff")
 	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n"))
 	// Lines are counted by \n from here on, and YAML also ends one at a lone \r.
 	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))

@@ -12,8 +12,12 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// searchBudget bounds the bytes that are parsed again to find a mistake's line.
-const searchBudget = 4 * MaxFileSize
+const (
+	// searchBudget bounds the bytes that are parsed again to find a mistake's line.
+	searchBudget = 4 * MaxFileSize
+
+	invisibleCure = "remove the invisible character from this line"
+)
 
 var (
 	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
@@ -22,8 +26,8 @@ var (
 
 // parseYAML passes each document to read, for as long as that returns true.
 func parseYAML(text []byte, read func(*yaml.Node) bool) *flaw {
-	if line := crowdedAt(text); line > 0 {
-		return tooManyValues(line)
+	if found := screen(text); found != nil {
+		return found
 	}
 	// The parser knows only the older number, though it follows the newer rules.
 	if bytes.HasPrefix(text, []byte("%YAML 1.2")) {
@@ -66,8 +70,8 @@ func syntaxFlaw(text []byte, reached int) *flaw {
 	first, _ := strconv.Atoi(parts[1])
 	first = min(max(first-1, 1), last)
 
-	for spent := 0; first < last && spent < searchBudget; {
-		middle := (first + last) / 2
+	// The parser's line is often right, and so is tried first.
+	for middle, spent := first, 0; first < last && spent < searchBudget; middle = (first + last) / 2 {
 		if complaint(text[:lineEnds[middle]]) == message {
 			last = middle
 		} else {
@@ -76,23 +80,32 @@ func syntaxFlaw(text []byte, reached int) *flaw {
 		spent += searchCost(text[:lineEnds[middle]])
 	}
 
-	cure := "check the indentation, quotes and brackets on this line and the one before"
+	before, line := text[lineEnds[max(last-2, 0)]:lineEnds[last-1]], text[lineEnds[last-1]:lineEnds[last]]
+	return &flaw{last, "not valid YAML: " + parts[2], syntaxCure(parts[2], before, line)}
+}
+
+func syntaxCure(problem string, before, line []byte) string {
+	const noBreakSpace = "\u00a0"
 	switch {
-	case strings.HasPrefix(parts[2], "unknown anchor"):
-		cure = "define the anchor before its use, or quote a value that starts with *"
-	case tabIndent.Match(text[lineEnds[last-1]:lineEnds[last]]):
-		cure = "indent with spaces, not tabs"
-	case strings.HasPrefix(parts[2], "control characters"):
-		cure = "remove the invisible character from this line"
-	case strings.HasSuffix(parts[2], "cannot start any token"):
-		cure = "put a value that starts with @, % or ` in quotes"
+	case strings.HasPrefix(problem, "unknown anchor"):
+		return "define the anchor before its use, or quote a value that starts with *"
+	case tabIndent.Match(line):
+		return "indent with spaces, not tabs"
+	case bytes.HasPrefix(line, []byte("```")):
+		return "remove the Markdown fence lines"
+	case bytes.Contains(line, []byte(noBreakSpace)), bytes.Contains(before, []byte(noBreakSpace)):
+		return "replace the no-break space on this line or the one before with a plain one"
+	case strings.HasPrefix(problem, "control characters"):
+		return invisibleCure
+	case strings.HasSuffix(problem, "cannot start any token"):
+		return "put a value that starts with @, % or ` in quotes"
 	}
-	return &flaw{last, "not valid YAML: " + parts[2], cure}
+	return "check the indentation, quotes and brackets on this line and the one before"
 }
 
 // searchCost charges for values too, which cost the parser far more than bytes.
 func searchCost(text []byte) int {
-	return len(text) + 16*countSeparators(text)
+	return len(text) + 16*countMarks(text)
 }
 
 // complaint returns the parser's message about a text, or "" if it has none.
