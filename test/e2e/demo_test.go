@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -55,11 +56,18 @@ func TestDemo(t *testing.T) {
 	})
 
 	t.Run("a settled system makes no writes", func(t *testing.T) {
-		writes, versions := p.Writes(t), resourceVersions(t, p)
+		// Cluster API now and then applies a machine's labels again. The resource
+		// versions show that this changes nothing.
+		ourWrites := func() []string {
+			return slices.DeleteFunc(p.Writes(t), func(counter string) bool {
+				return strings.Contains(counter, `resource="localmachines"`) && strings.Contains(counter, `verb="APPLY"`)
+			})
+		}
+		writes, versions := ourWrites(), resourceVersions(t, p)
 		staysQuiet := func() {
 			t.Helper()
 			for deadline, tick := time.Now().Add(quietFor), time.Tick(time.Second); time.Now().Before(deadline); <-tick {
-				require.Equal(t, writes, p.Writes(t))
+				require.Equal(t, writes, ourWrites())
 			}
 		}
 		staysQuiet()
