@@ -1,6 +1,7 @@
 package container
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -49,6 +50,21 @@ func TestCgroupsAreFoundWhereverTheyWereMade(t *testing.T) {
 
 func TestOverlayOptionsDoNotDependOnTheKernelsDefaults(t *testing.T) {
 	require.Equal(t, `lowerdir=/a\:1:/b,upperdir=/u\,2,workdir=/w,index=off`, overlayOptions([]string{"/a:1", "/b"}, "/u,2", "/w"))
+}
+
+func TestRestartKeepsTheLastLogThatSaidAnything(t *testing.T) {
+	c := Container{Bundle: t.TempDir()}
+	for _, output := range []string{"older", "crashed", "", "running"} {
+		console, err := c.newConsoleLog()
+		require.NoError(t, err)
+		_, err = console.WriteString(output)
+		require.NoError(t, errors.Join(err, console.Close()))
+	}
+	for path, want := range map[string]string{c.ConsoleLog(): "running", c.ConsoleLog() + ".1": "crashed"} {
+		got, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Equal(t, want, string(got))
+	}
 }
 
 func TestLastLineDropsTheTimeStamp(t *testing.T) {

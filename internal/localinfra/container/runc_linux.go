@@ -51,7 +51,7 @@ func (c Container) runcStart(ctx context.Context) error {
 // runcCreate gives runc a file for output: the container inherits it, and a
 // pipe would break when we exit.
 func (c Container) runcCreate(ctx context.Context, pidFile string) error {
-	console, err := os.OpenFile(c.ConsoleLog(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+	console, err := c.newConsoleLog()
 	if err != nil {
 		return err
 	}
@@ -64,6 +64,16 @@ func (c Container) runcCreate(ctx context.Context, pidFile string) error {
 		return fmt.Errorf("runc: %w: %s", err, lastLine(output))
 	}
 	return nil
+}
+
+// newConsoleLog sets the last log aside, since it says why the container ended.
+func (c Container) newConsoleLog() (*os.File, error) {
+	if info, err := os.Stat(c.ConsoleLog()); err == nil && info.Size() > 0 {
+		if err := os.Rename(c.ConsoleLog(), c.ConsoleLog()+".1"); err != nil {
+			return nil, err
+		}
+	}
+	return os.OpenFile(c.ConsoleLog(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 }
 
 // forceDelete lets runc undo what it knows of, such as a systemd scope. It
