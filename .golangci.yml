@@ -84,6 +84,8 @@ linters:
   exclusions:
     generated: strict
     rules:
+      # Cluster API's webhooks cannot be set up without its old API versions.
+      - {linters: [staticcheck], path: builtin/controllers/clusterapi.go, text: 'SA1019: "sigs.k8s.io/cluster-api/api/'}
       - {linters: [errcheck], source: '^\s*defer .*\.Close\(\)$'}
 
 formatters:

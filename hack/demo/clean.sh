@@ -16,5 +16,5 @@ if [[ -d $home ]]; then
   slipway down 2>/dev/null
   "${sudo[@]}" rm -rf "$home"
 fi
-rm -f "$kubeconfig"
+rm -rf "$files"
 echo "The demo is gone. Node images stay in $images, for next time."

@@ -3,7 +3,8 @@
 
 readonly home=${DEMO_HOME:-/var/lib/slipway-demo}
 readonly images=/var/lib/slipway-local/images
-readonly kubeconfig=bin/demo.kubeconfig
+readonly files=bin/demo
+readonly kubeconfig=$files/kubeconfig
 
 step() { printf '\n==> %s\n' "$*" >&2; }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Brings up the cluster of examples/local and proves that it runs pods. Every
+# Brings up the cluster that "slipway init" writes, and proves that it runs pods. Every
 # step acts only if it has to, so the cure for a failure is to run it again.
 #
 # DEMO_SOURCE=official builds the node image from the official Kubernetes
@@ -44,14 +44,19 @@ if ((${#missing[@]})); then
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 fi
 
+if [[ ! -f $files/cluster.yaml ]]; then
+  step "Writing the starter files"
+  bin/slipway init local --dir "$files" --version "$version" 2>/dev/null
+fi
+
 step "Building the node image"
-slipway image build -f examples/local/site.yaml --version "$version" "${from[@]}" >/dev/null
+slipway image build -f "$files/site.yaml" --version "$version" "${from[@]}" >/dev/null
 
 step "Starting the management plane"
 slipway up --detach
 
 step "Making the cluster"
-slipway apply -f examples/local/site.yaml -f examples/local/cluster.yaml --wait
+slipway apply -f "$files" --wait
 (umask 077 && slipway kubeconfig demo >"$kubeconfig")
 if [[ ! -x bin/kubectl ]]; then
   # The host may have none, and the node image has one of the right version.
@@ -73,6 +78,6 @@ cat <<NEXT
 The cluster is ready. Next:
   bin/kubectl --kubeconfig $kubeconfig get pods -A
   $as_root bin/slipway describe demo
-  $as_root bin/slipway apply -f examples/local/cluster.yaml --wait   # after raising the group's replicas
+  $as_root bin/slipway apply -f $files --wait   # after raising replicas in $files/cluster.yaml
   make demo-clean
 NEXT

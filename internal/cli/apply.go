@@ -83,7 +83,7 @@ func (a *app) runApply(ctx context.Context, o applyOptions) error {
 	}
 
 	if removed := a.showChanges(answer.changes); removed > 0 && !o.yes {
-		if err := a.confirm(ctx, "drain and delete "+finding.Count(removed, "machine")); err != nil {
+		if err := a.confirm("drain and delete "+finding.Count(removed, "machine")); err != nil {
 			return err
 		}
 	}

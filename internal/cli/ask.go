@@ -36,6 +36,8 @@ type machineChange struct {
 
 // ask puts the documents to the manager, in one ClusterPlan for each namespace.
 func (m *manager) ask(ctx context.Context, set *spec.Set) (answer, error) {
+	ctx, stop := interruptible(ctx)
+	defer stop()
 	clusters := map[string][]*v1.ManagedCluster{}
 	for _, cluster := range set.Clusters {
 		clusters[cluster.Namespace] = append(clusters[cluster.Namespace], cluster)

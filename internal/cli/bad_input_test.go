@@ -33,7 +33,7 @@ func TestBadClusterIsRefusedWithLineAndCure(t *testing.T) {
 	for _, m := range []mistake{
 		{"unknown key", "  network:", "  colour: blue\n  network:", 15, `unknown key "colour"`, "use one of: controlPlane, image, network"},
 		{"misspelt key", "replicas: 2", "replcias: 2", 12, `unknown key "replcias"`, `write "replicas"`},
-		{"misspelt required key", "version:", "verison:", 7, `unknown key "verison"`, `write "version"`},
+		{"misspelt required key", "version:", "vesrion:", 7, `unknown key "vesrion"`, `write "version"`},
 		{"wrong case", "controlPlane", "controlplane", 8, `unknown key "controlplane"`, `write "controlPlane"`},
 		{"wrong case of kind", "kind", "Kind", 2, `unknown key "Kind"`, `write "kind"`},
 		{"wrong case of apiVersion", "apiVersion", "apiversion", 1, `unknown key "apiversion"`, `write "apiVersion"`},

@@ -64,7 +64,7 @@ func (a *app) runDelete(ctx context.Context, o deleteOptions) error {
 		return err
 	}
 	if len(doomed.Clusters) > 0 && !o.yes {
-		if err := a.confirm(ctx, "delete every machine and all data of "+finding.Choices(spec.NamesOf(doomed.Clusters))); err != nil {
+		if err := a.confirm("delete every machine and all data of "+finding.Choices(spec.NamesOf(doomed.Clusters))); err != nil {
 			return err
 		}
 	}

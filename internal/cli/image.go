@@ -157,6 +157,8 @@ func (a *app) buildImage(ctx context.Context, at *v1.Site, request site.ImageReq
 	if !ok {
 		return nil, refuse("this Slipway cannot build images for site %s; write a NodeImage for one that the site has", finding.Quote(at.Name))
 	}
+	ctx, stop := interruptible(ctx)
+	defer stop()
 	request.Progress = func(line string) { a.sayf("%s", finding.Printable(line)) }
 	var findings finding.List
 	built, err := builder.BuildImage(ctx, findings.About(v1.ObjectRef{}), settings, request)

@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -17,6 +18,10 @@ import (
 
 // fetch gets an object. For one that does not exist, it says which do.
 func (m *manager) fetch(ctx context.Context, ref v1.ObjectRef) (spec.Object, error) {
+	// No such name can exist, and the client's own error would not say so.
+	if len(validation.IsDNS1123Subdomain(ref.Name)) > 0 {
+		return nil, m.missing(ctx, ref)
+	}
 	object := spec.New(ref.Kind)
 	err := m.Get(ctx, keyOf(ref), object)
 	if apierrors.IsNotFound(err) {

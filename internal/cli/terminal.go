@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -22,26 +21,16 @@ func terminal(stream any) (int, bool) {
 }
 
 // confirm asks before something that cannot be undone. With nobody to ask, it refuses.
-func (a *app) confirm(ctx context.Context, what string) error {
+func (a *app) confirm(what string) error {
 	if _, ok := terminal(a.Stdin); !ok {
 		return refuse("this would %s; pass --yes to go ahead", what)
 	}
 	_, _ = fmt.Fprintf(a.Stderr, "This will %s. Go ahead? [y/N] ", what)
-	answered := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(a.Stdin).ReadString('\n')
-		answered <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-ctx.Done():
-		a.sayf("")
-		return ctx.Err()
-	case answer := <-answered:
-		if answer != "y" && answer != "yes" {
-			return refuse("not confirmed; nothing was changed")
-		}
-		return nil
+	answer, _ := bufio.NewReader(a.Stdin).ReadString('\n')
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return refuse("not confirmed; nothing was changed")
 	}
+	return nil
 }
 
 // progress shows a changing table on stderr: redrawn in place on a terminal,

@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"io"
+	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -50,17 +52,14 @@ func (a *app) runUp(ctx context.Context, o upOptions) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case o.detach:
+	if o.detach {
 		return a.upDetached(ctx, home, exposure, o)
-	case o.background:
-		return home.Run(ctx, plane.Options{Exposure: exposure, Events: io.Discard, OnReady: func(plane.Status) {}})
 	}
-	// Under nohup, SIGHUP is ignored and must stay so.
-	if !signal.Ignored(syscall.SIGHUP) {
-		var stop func()
-		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-		defer stop()
+	// Closing the terminal stops the plane in order, unless nohup says to ignore it.
+	ctx, stop := interruptible(ctx, slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)...)
+	defer stop()
+	if o.background {
+		return home.Run(ctx, plane.Options{Exposure: exposure, Events: io.Discard, OnReady: func(plane.Status) {}})
 	}
 	return home.Run(ctx, plane.Options{Exposure: exposure, Events: a.Stderr, OnReady: func(status plane.Status) {
 		a.announce("is ready", status)

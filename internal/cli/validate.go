@@ -7,8 +7,8 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// validation is the output of "validate -o".
-type validation struct {
+// verdict is the output of "validate -o".
+type verdict struct {
 	Valid    bool         `json:"valid"`
 	Findings finding.List `json:"findings"`
 }
@@ -31,7 +31,7 @@ in one run, with its file, line and cure.`,
 		}
 		result, findings := a.judge(reader, false)
 		if *output != "" {
-			return a.encodeVerdict(*output, validation{Valid: !findings.Refused(), Findings: orEmpty(findings)}, findings)
+			return a.encodeVerdict(*output, verdict{Valid: !findings.Refused(), Findings: orEmpty(findings)}, findings)
 		}
 		if err := a.showFindings(findings); err != nil {
 			return err

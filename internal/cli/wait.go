@@ -75,6 +75,8 @@ type goal func(key client.ObjectKey, live *v1.ManagedCluster) (bool, error)
 // follow shows the clusters' machines until each cluster has arrived or failed.
 // It outlasts a restart of the manager.
 func (a *app) follow(ctx context.Context, m *manager, clusters []*v1.ManagedCluster, timeout time.Duration, arrived goal) error {
+	ctx, stop := interruptible(ctx)
+	defer stop()
 	display := a.newProgress()
 	for {
 		var view view

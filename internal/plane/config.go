@@ -184,10 +184,10 @@ func awaitFree(ctx context.Context, config Config) error {
 	_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 3*time.Second, true, func(context.Context) (bool, error) {
 		for _, address := range config.addresses() {
 			if err = tryListen(ctx, address); err != nil {
-				return false, nil
+				break
 			}
 		}
-		return true, nil
+		return err == nil, nil
 	})
 	return err
 }

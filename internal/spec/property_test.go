@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,11 +46,11 @@ func randomObject(random *rand.Rand) spec.Object {
 			CPU: oneOf(random, nil, new(2+random.Int32N(60))), Memory: oneOf(random, "", "2Gi", "4096Mi", "2.5G"), Disk: oneOf(random, "", "1Ti"),
 		}
 	}
-	var note string
+	var note strings.Builder
 	for range random.IntN(6) {
-		note += oneOf(random, "@abc123", `CORP\svc`, "\n", "\r", "\t", " ", "---", "# ", ": ", "~", "*a", "é😀", `"`, "'", "<<", "1.30")
+		note.WriteString(oneOf(random, "@abc123", `CORP\svc`, "\n", "\r", "\t", " ", "---", "# ", ": ", "~", "*a", "é😀", `"`, "'", "<<", "1.30"))
 	}
-	metadata := metav1.ObjectMeta{Name: name(), Labels: map[string]string{name(): name()}, Annotations: map[string]string{"a.b/note": note}}
+	metadata := metav1.ObjectMeta{Name: name(), Labels: map[string]string{name(): name()}, Annotations: map[string]string{"a.b/note": note.String()}}
 	typed := func(kind string) metav1.TypeMeta {
 		return metav1.TypeMeta{APIVersion: v1.GroupVersion.String(), Kind: kind}
 	}

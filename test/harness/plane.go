@@ -49,7 +49,8 @@ func NewPlane(t testing.TB, binary string) *Plane {
 	t.Cleanup(func() {
 		_, err := p.Home.Stop(context.Background())
 		assert.NoError(t, err)
-		if t.Failed() {
+		// A benchmark fails by missing a target, which no log explains.
+		if _, isTest := t.(*testing.T); isTest && t.Failed() {
 			p.showLogs(t)
 		}
 		assert.NoError(t, os.RemoveAll(dir))

@@ -76,7 +76,7 @@ func TestAdmission(t *testing.T) {
 		} {
 			err := admin.Create(t.Context(), object(t, document))
 			assert.True(t, apierrors.IsInvalid(err), "%s gave %v", document, err)
-			assert.ErrorContains(t, err, cure)
+			require.ErrorContains(t, err, cure)
 		}
 		var stored v1.ManagedClusterList
 		require.NoError(t, admin.List(t.Context(), &stored))
