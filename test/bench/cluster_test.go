@@ -36,11 +36,11 @@ func BenchmarkCluster(b *testing.B) {
 	}
 
 	fmt.Printf("\nCluster of 1 + 1 machines, median of %d\n", rounds)
-	fmt.Printf("%-52s %s\n", "time to Ready, s", spread(total, "%.1f"))
-	fmt.Printf("%-52s %s\n", "  inside the machines: boot and kubeadm, s", spread(kubeadm, "%.1f"))
-	fmt.Printf("%-52s %s\n", "  inside the machines: until nodes and pods are up, s", spread(settling, "%.1f"))
-	fmt.Printf("%-52s %s\n", "  overhead, s", spread(overhead, "%.1f"))
-	fmt.Printf("%-52s %s, target %.2f %s\n", "overhead's share", spread(share, "%.2f"), overheadTarget,
+	fmt.Printf("%-46s %s\n", "time to Ready, s", spread(total, "%.1f"))
+	fmt.Printf("%-46s %s\n", "  inside the machines: boot and kubeadm, s", spread(kubeadm, "%.1f"))
+	fmt.Printf("%-46s %s\n", "  inside the machines: until all is ready, s", spread(settling, "%.1f"))
+	fmt.Printf("%-46s %s\n", "  overhead, s", spread(overhead, "%.1f"))
+	fmt.Printf("%-46s %s, target %.2f %s\n", "overhead's share", spread(share, "%.2f"), overheadTarget,
 		judge(b, "the overhead's share", median(share), overheadTarget))
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -83,6 +84,8 @@ func BenchmarkPlane(b *testing.B) {
 // timeToServe ends when an object of each of Cluster API's three components has
 // passed its webhooks, so that neither side is taken at its word.
 func timeToServe(b *testing.B, c contender) float64 {
+	// Otherwise etcd's first fsync waits for whatever the benchmark has just written.
+	syscall.Sync()
 	started := time.Now()
 	c.start(b)
 	admin, name := c.client(b), metav1.ObjectMeta{Namespace: "default", Name: "probe"}

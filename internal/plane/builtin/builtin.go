@@ -54,13 +54,11 @@ func run(part string) error {
 	return fmt.Errorf("there is no part %q", part)
 }
 
-// tuneCollector trades memory for speed while a part starts, and speed for
-// memory in the years after.
+// tuneCollector trades some speed for memory once a part has started.
 func tuneCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	debug.SetGCPercent(300)
 	time.AfterFunc(10*time.Second, func() {
 		debug.SetGCPercent(50)
 		debug.FreeOSMemory()

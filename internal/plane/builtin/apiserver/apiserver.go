@@ -15,11 +15,14 @@ import (
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
 
-// unusedAPIs are about running pods. discovery.k8s.io and networking.k8s.io
-// must stay, or the server never becomes ready.
+// unusedAPIs are about running pods. Pods, Nodes, Services and their addresses
+// must stay: the server watches them, and would never become ready.
 var unusedAPIs = []string{
 	"apps/v1", "autoscaling/v1", "autoscaling/v2", "batch/v1", "certificates.k8s.io/v1", "node.k8s.io/v1",
-	"policy/v1", "resource.k8s.io/v1", "storage.k8s.io/v1",
+	"policy/v1", "resource.k8s.io/v1", "scheduling.k8s.io/v1", "storage.k8s.io/v1",
+	"networking.k8s.io/v1/ingresses", "networking.k8s.io/v1/ingressclasses", "networking.k8s.io/v1/networkpolicies",
+	"/v1/componentstatuses", "/v1/limitranges", "/v1/persistentvolumeclaims", "/v1/persistentvolumes", "/v1/podtemplates",
+	"/v1/replicationcontrollers", "/v1/resourcequotas",
 }
 
 // unusedPlugins admit only pods, nodes, volumes and the APIs above.
@@ -27,10 +30,8 @@ var unusedPlugins = []string{
 	"CertificateApproval", "CertificateSigning", "CertificateSubjectRestriction", "ClusterTrustBundleAttest",
 	"DefaultIngressClass", "DefaultStorageClass", "DefaultTolerationSeconds", "JobValidation", "LimitRanger",
 	"NodeDeclaredFeatureValidator", "PersistentVolumeClaimResize", "PodGroupProtection", "PodGroupWorkloadExists",
-	"PodResizeValidator", "PodSecurity", "PodTopologyLabels", "Priority", "RuntimeClass", "ServiceAccount",
+	"PodResizeValidator", "PodSecurity", "PodTopologyLabels", "Priority", "ResourceQuota", "RuntimeClass", "ServiceAccount",
 	"StorageObjectInUseProtection", "TaintNodesByCondition",
-	// No controller here keeps a quota's usage, so it would refuse everything.
-	"ResourceQuota",
 }
 
 // Run serves until the process gets SIGTERM.

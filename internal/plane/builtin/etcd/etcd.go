@@ -63,8 +63,6 @@ func settings(home plane.Home, config plane.Config) *embed.Config {
 	c.WarningUnaryRequestDuration = embed.DefaultWarningUnaryRequestDuration
 	// A lone member elects itself, and need not first wait a second for others.
 	c.TickMs, c.ElectionMs = 20, 100
-	// Without a watch cache, the API server's watches get their bookmarks from here.
-	c.WatchProgressNotifyInterval = time.Minute
 	c.QuotaBackendBytes = 8 << 30
 	return c
 }
