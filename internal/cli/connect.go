@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/plane"
 )
 
 const requestTimeout = 30 * time.Second
@@ -68,7 +69,7 @@ func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
 	if a.kubeconfig != "" {
 		return &clientcmd.ClientConfigLoadingRules{ExplicitPath: a.kubeconfig}, nil
 	}
-	home, err := a.home()
+	home, err := plane.FindHome(a.Getenv)
 	if err != nil {
 		return nil, err
 	}

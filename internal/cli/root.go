@@ -10,7 +10,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/slipway-k8s/slipway/internal/buildinfo"
 	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/all"
@@ -35,6 +37,8 @@ type app struct {
 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
+	// Cobra adopts every global flag, and Kubernetes' packages register some.
+	pflag.CommandLine = pflag.NewFlagSet(os.Args[0], pflag.ContinueOnError)
 	return Run(context.Background(), os.Args[1:], Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
 }
 
@@ -85,6 +89,7 @@ $XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
   slipway init
   slipway image build -f site.yaml
   slipway apply -f site.yaml -f cluster.yaml --wait`,
+		Version:       buildinfo.Read().Slipway,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -111,7 +116,11 @@ $XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
 	return root
 }
 
+// home finds the plane. Acting on it when another manager was named would be a nasty surprise.
 func (a *app) home() (plane.Home, error) {
+	if a.kubeconfig != "" || a.context != "" {
+		return "", refuse("this command acts on the plane in $%s, not on a kubeconfig's; leave out --kubeconfig and --context", plane.HomeVariable)
+	}
 	home, err := plane.FindHome(a.Getenv)
 	if err != nil {
 		return "", refuse("%v", err)

@@ -3,6 +3,7 @@
 package plane
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/cli"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
@@ -61,6 +63,16 @@ spec:
 	}
 }
 
+func TestNoLibraryAddsAFlag(t *testing.T) {
+	t.Parallel()
+	// This process does not link Kubernetes' servers, and the binary does.
+	var own strings.Builder
+	require.Zero(t, cli.Run(t.Context(), []string{"get", "--help"}, cli.Env{Stdout: &own}))
+	p := harness.NewPlane(t, harness.Binary(t))
+	assert.Equal(t, own.String(), p.Must(t, "get", "--help").Stdout)
+	assert.Regexp(t, `^slipway version \S+\n$`, p.Must(t, "--version").Stdout)
+}
+
 func TestLookingAndDeleting(t *testing.T) {
 	t.Parallel()
 	p := harness.NewUnprivilegedPlane(t).Up(t)
@@ -108,6 +120,7 @@ func TestLookingAndDeleting(t *testing.T) {
 		cmd.Env = append(cmd.Env, "SLIPWAY_HOME="+p.Dir+"/elsewhere")
 		assert.Contains(t, harness.MustExec(t, cmd).Stdout, "alpha")
 		assert.Equal(t, 2, p.Run(t, "get", "--kubeconfig", p.Home.Kubeconfig(), "--context", "other").Code)
+		assert.Equal(t, 2, p.Run(t, "down", "--kubeconfig", "another").Code)
 	})
 
 	t.Run("delete", func(t *testing.T) {
