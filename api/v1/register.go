@@ -44,14 +44,17 @@ const (
 
 // Condition reasons.
 const (
-	ReasonReady           = "Ready"
-	ReasonProvisioning    = "Provisioning"
-	ReasonWaitingForNodes = "WaitingForNodes"
-	ReasonDeleting        = "Deleting"
-	ReasonRetrying        = "Retrying"
-	ReasonRefused         = "Refused"
-	ReasonMachineFailed   = "MachineFailed"
-	ReasonKubeletMismatch = "KubeletMismatch"
+	ReasonReady                = "Ready"
+	ReasonProvisioning         = "Provisioning"
+	ReasonWaitingForNodes      = "WaitingForNodes"
+	ReasonUnreachable          = "Unreachable"
+	ReasonDeleting             = "Deleting"
+	ReasonRetrying             = "Retrying"
+	ReasonRefused              = "Refused"
+	ReasonInfrastructureFailed = "InfrastructureFailed"
+	ReasonControlPlaneLost     = "ControlPlaneLost"
+	ReasonMachineFailed        = "MachineFailed"
+	ReasonKubeletMismatch      = "KubeletMismatch"
 )
 
 // Status is the part of status that Site, NodeImage and ManagedCluster share.

@@ -9,6 +9,7 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -25,10 +26,13 @@ type admitter struct{ base }
 func (a admitter) Handle(ctx context.Context, request admission.Request) admission.Response {
 	var findings finding.List
 	var err error
-	if request.Operation == admissionv1.Delete {
-		findings, err = a.admitDeletion(ctx, request)
-	} else {
+	switch {
+	case request.Operation != admissionv1.Delete:
 		findings, err = a.admitWrite(ctx, request)
+	case request.Kind.Kind == v1.KindManagedCluster:
+		findings, err = admitClusterDeletion(request)
+	default:
+		findings, err = a.admitDeletion(ctx, request)
 	}
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
@@ -57,6 +61,20 @@ func (a admitter) admitWrite(ctx context.Context, request admission.Request) (fi
 	}
 	options.MayArrive = true
 	return reader.With(review.Documents(&reader.Set, options).Findings), nil
+}
+
+// admitClusterDeletion refuses "--cascade=orphan". Whoever asks for it expects
+// the machines to stay, and they would not.
+func admitClusterDeletion(request admission.Request) (finding.List, error) {
+	var options metav1.DeleteOptions
+	if err := json.Unmarshal(request.Options.Raw, &options); err != nil {
+		return nil, err
+	}
+	var findings finding.List
+	if ptr.Deref(options.PropagationPolicy, "") == metav1.DeletePropagationOrphan || ptr.Deref(options.OrphanDependents, false) { //nolint:staticcheck // Old clients still send it.
+		findings.About(v1.ObjectRef{}).Field("propagationPolicy").Error("a cluster cannot be deleted while keeping its machines", "delete it with them, or leave it")
+	}
+	return findings, nil
 }
 
 // admitDeletion refuses to delete a Site or NodeImage that a cluster runs on.

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -32,6 +31,7 @@ type clusterReconciler struct{ base }
 
 // scope is what one reconcile knows, and what it has found out.
 type scope struct {
+	key     client.ObjectKey
 	cluster *v1.ManagedCluster
 	// revision is nil until the cluster has passed its checks once.
 	revision *v1.ClusterRevision
@@ -40,8 +40,6 @@ type scope struct {
 	// again is when to look again without being told to, if at all.
 	again time.Duration
 }
-
-func (s *scope) key() client.ObjectKey { return client.ObjectKeyFromObject(s.cluster) }
 
 func (r clusterReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
 	err := errors.Join(
@@ -65,17 +63,24 @@ func (r clusterReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
 	for _, input := range []client.Object{&v1.Site{}, &v1.NodeImage{}} {
 		builder = builder.Watches(input, handler.EnqueueRequestsFromMapFunc(r.clustersAtSite))
 	}
-	return builder.Complete(reconcile.AsReconciler(r.client, r))
+	return builder.Complete(r)
 }
 
-// Reconcile implements reconcile.ObjectReconciler.
-func (r clusterReconciler) Reconcile(ctx context.Context, cluster *v1.ManagedCluster) (ctrl.Result, error) {
-	s := &scope{cluster: cluster}
-	work := r.converge
-	if !cluster.DeletionTimestamp.IsZero() {
-		work = r.remove
+// Reconcile implements reconcile.Reconciler.
+func (r clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	s := &scope{key: request.NamespacedName}
+	err := r.removeAbandoned(ctx, s)
+	if err != nil {
+		return ctrl.Result{}, err
 	}
-	err := work(ctx, s)
+	if s.cluster, err = find[v1.ManagedCluster](ctx, r.client, s.key); s.cluster == nil {
+		return ctrl.Result{RequeueAfter: s.again}, err
+	}
+	if s.cluster.DeletionTimestamp.IsZero() {
+		err = r.converge(ctx, s)
+	} else {
+		err = r.remove(ctx, s)
+	}
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
 		// The cache was behind, which is not worth a condition.
 		return ctrl.Result{RequeueAfter: time.Second}, nil

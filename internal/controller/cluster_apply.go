@@ -8,14 +8,10 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/render"
-	"github.com/slipway-k8s/slipway/internal/review"
-	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // renderedAnnotation holds a hash of what was last applied. It shows that a
@@ -28,7 +24,7 @@ func (r clusterReconciler) rendered(s *scope) ([]*unstructured.Unstructured, err
 	if provider == nil || s.revision.Spec.Renderer > render.Revision {
 		return nil, errors.New("a newer Slipway made this cluster; run that version or a later one")
 	}
-	return render.Cluster(s.key(), &s.revision.Spec, provider), nil
+	return render.Cluster(s.key, &s.revision.Spec, provider), nil
 }
 
 // apply makes the Cluster API objects match the revision, and removes those
@@ -71,39 +67,4 @@ func stamp(object *unstructured.Unstructured) error {
 func matches(live, rendered *unstructured.Unstructured) bool {
 	return live.GetAnnotations()[renderedAnnotation] == rendered.GetAnnotations()[renderedAnnotation] &&
 		equality.Semantic.DeepDerivative(rendered.Object["spec"], live.Object["spec"])
-}
-
-// takenError is a rendered name that someone else's object has.
-type takenError struct{ kind, name string }
-
-func (e takenError) Error() string {
-	return fmt.Sprintf("%s %s exists and does not belong to this cluster", e.kind, e.name)
-}
-
-// own returns the live twin of a rendered object, or nil if there is none.
-func (r clusterReconciler) own(ctx context.Context, rendered *unstructured.Unstructured) (*unstructured.Unstructured, error) {
-	live := &unstructured.Unstructured{}
-	live.SetGroupVersionKind(rendered.GroupVersionKind())
-	switch err := r.client.Get(ctx, client.ObjectKeyFromObject(rendered), live); {
-	case apierrors.IsNotFound(err):
-		return nil, nil //nolint:nilnil // Absence is an answer.
-	case err != nil:
-		return nil, fmt.Errorf("reading %s %s: %w", rendered.GetKind(), rendered.GetName(), err)
-	case live.GetLabels()[v1.LabelClusterID] != rendered.GetLabels()[v1.LabelClusterID]:
-		return nil, takenError{rendered.GetKind(), rendered.GetName()}
-	}
-	return live, nil
-}
-
-// refuseTakenNames finds a clash before the first object is written.
-func (r clusterReconciler) refuseTakenNames(ctx context.Context, s *scope, accepted *review.Cluster) error {
-	for _, object := range render.Cluster(s.key(), accepted.Revision, accepted.Provider) {
-		_, err := r.own(ctx, object)
-		if taken, ok := errors.AsType[takenError](err); ok {
-			s.findings.About(spec.Ref(s.cluster)).Field("metadata.name").Error(taken.Error(), "delete it, or choose another name")
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -23,27 +23,52 @@ const goneCheckEvery = 2 * time.Second
 // remove deletes the cluster's objects, then its revision, and then lets the
 // ManagedCluster go. It reads past the cache, which may lack a new object.
 func (r clusterReconciler) remove(ctx context.Context, s *scope) error {
-	revision, err := find[v1.ClusterRevision](ctx, r.live, s.key())
+	revision, err := find[v1.ClusterRevision](ctx, r.live, s.key)
 	if err != nil {
 		return err
 	}
 	if revision != nil && metav1.IsControlledBy(revision, s.cluster) {
 		s.revision = revision
-		objects, err := r.rendered(s)
-		if err != nil {
+		if gone, err := r.tearDown(ctx, s); err != nil || !gone {
 			return err
-		}
-		if gone, err := r.prune(ctx, s, r.live, kindsOf(objects), nil); err != nil || !gone {
-			return err
-		}
-		if err := r.setFinalizer(ctx, revision, controllerutil.RemoveFinalizer); err != nil {
-			return err
-		}
-		if err := r.client.Delete(ctx, revision); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("deleting the revision: %w", err)
 		}
 	}
 	return client.IgnoreNotFound(r.setFinalizer(ctx, s.cluster, controllerutil.RemoveFinalizer))
+}
+
+// removeAbandoned finishes the deletion of a ManagedCluster that had lost its
+// finalizer. The garbage collector then asks for its revision to go.
+func (r clusterReconciler) removeAbandoned(ctx context.Context, s *scope) error {
+	revision, err := find[v1.ClusterRevision](ctx, r.client, s.key)
+	if revision == nil || revision.DeletionTimestamp.IsZero() {
+		return err
+	}
+	owner, err := find[v1.ManagedCluster](ctx, r.live, s.key)
+	if err != nil || owner != nil && metav1.IsControlledBy(revision, owner) {
+		return err
+	}
+	abandoned := &scope{key: s.key, revision: revision}
+	_, err = r.tearDown(ctx, abandoned)
+	s.again = abandoned.again
+	return client.IgnoreNotFound(err)
+}
+
+// tearDown deletes a revision's objects and then the revision, and reports whether all is gone.
+func (r clusterReconciler) tearDown(ctx context.Context, s *scope) (bool, error) {
+	objects, err := r.rendered(s)
+	if err != nil {
+		return false, err
+	}
+	if gone, err := r.prune(ctx, s, r.live, kindsOf(objects), nil); err != nil || !gone {
+		return false, err
+	}
+	if err := r.setFinalizer(ctx, s.revision, controllerutil.RemoveFinalizer); err != nil {
+		return false, err
+	}
+	if err := r.client.Delete(ctx, s.revision, client.Preconditions{UID: &s.revision.UID}); client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("deleting the revision: %w", err)
+	}
+	return true, nil
 }
 
 // kindsOf lists the kinds that a cluster has or once had, each before those
@@ -65,7 +90,7 @@ func (r clusterReconciler) prune(ctx context.Context, s *scope, from client.Read
 	for _, kind := range kinds {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		if err := from.List(ctx, list, client.InNamespace(s.cluster.Namespace), client.MatchingLabels{v1.LabelClusterID: s.revision.Spec.ID}); err != nil {
+		if err := from.List(ctx, list, client.InNamespace(s.key.Namespace), client.MatchingLabels{v1.LabelClusterID: s.revision.Spec.ID}); err != nil {
 			return false, fmt.Errorf("listing %ss: %w", kind.Kind, err)
 		}
 		unwanted := slices.DeleteFunc(list.Items, func(live unstructured.Unstructured) bool {

@@ -10,32 +10,30 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/review"
-	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // converge follows the spec if it passes every check. If not, the revision
 // that runs stays in force.
 func (r clusterReconciler) converge(ctx context.Context, s *scope) (err error) {
-	if s.revision, err = find[v1.ClusterRevision](ctx, r.client, s.key()); err != nil {
+	if s.revision, err = find[v1.ClusterRevision](ctx, r.client, s.key); err != nil {
 		return err
 	}
-	if s.revision != nil && !metav1.IsControlledBy(s.revision, s.cluster) {
+	if refuseEarlierCluster(&s.findings, s.cluster, s.revision) {
 		s.revision = nil
-		s.findings.About(spec.Ref(s.cluster)).Field("metadata.name").Error(
-			"the ClusterRevision of an earlier cluster has this name", "wait until that cluster is gone, or choose another name")
 		return nil
 	}
 	accepted, err := r.accept(ctx, s)
-	if err != nil {
+	if err != nil || accepted == nil && s.revision == nil {
+		return err
+	}
+	// Not only at first: "kubectl replace" drops it.
+	if err := r.setFinalizer(ctx, s.cluster, controllerutil.AddFinalizer); err != nil {
 		return err
 	}
 	if accepted != nil && accepted.Changed() {
 		if err := r.record(ctx, s, accepted.Revision); err != nil {
 			return err
 		}
-	}
-	if s.revision == nil {
-		return nil
 	}
 	return r.apply(ctx, s)
 }
@@ -56,27 +54,21 @@ func (r clusterReconciler) accept(ctx context.Context, s *scope) (*review.Cluste
 	if s.findings = result.Findings; s.findings.Refused() {
 		return nil, nil //nolint:nilnil // A refusal is in the findings.
 	}
-	accepted := &result.Clusters[0]
-	if accepted.Changed() {
-		if err := r.refuseTakenNames(ctx, s, accepted); err != nil || s.findings.Refused() {
-			return nil, err
-		}
+	if err := r.refuseTakenNames(ctx, &s.findings, result.Clusters[0]); err != nil || s.findings.Refused() {
+		return nil, err
 	}
-	return accepted, nil
+	return &result.Clusters[0], nil
 }
 
 // record stores a revision. It comes before any other object, since it is the
 // inventory from which they are found again.
 func (r clusterReconciler) record(ctx context.Context, s *scope, next *v1.ClusterRevisionSpec) error {
-	if err := r.setFinalizer(ctx, s.cluster, controllerutil.AddFinalizer); err != nil {
-		return err
-	}
 	var err error
 	revision := s.revision.DeepCopy()
 	if revision == nil {
 		revision = &v1.ClusterRevision{
 			// Its own finalizer keeps a foreground deletion from taking it first.
-			ObjectMeta: metav1.ObjectMeta{Namespace: s.cluster.Namespace, Name: s.cluster.Name, Finalizers: []string{finalizer}},
+			ObjectMeta: metav1.ObjectMeta{Namespace: s.key.Namespace, Name: s.cluster.Name, Finalizers: []string{finalizer}},
 			Spec:       *next,
 		}
 		// Nor may it block that deletion, which waits for the finalizer in turn.

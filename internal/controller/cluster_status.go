@@ -41,15 +41,15 @@ func (r clusterReconciler) observe(ctx context.Context, s *scope) (observed expl
 	if s.revision == nil {
 		return observed, nil
 	}
-	observed.Revision = &s.revision.Spec
-	if observed.Cluster, err = find[clusterv1.Cluster](ctx, r.client, s.key()); err != nil {
+	observed.Revision, observed.DeadEnd = &s.revision.Spec, r.providers.IsDeadEnd
+	if observed.Cluster, err = find[clusterv1.Cluster](ctx, r.client, s.key); err != nil {
 		return observed, fmt.Errorf("reading the Cluster: %w", err)
 	}
 	var machines clusterv1.MachineList
-	if err := r.client.List(ctx, &machines, client.InNamespace(s.cluster.Namespace), client.MatchingFields{clusterIndex: s.cluster.Name}); err != nil {
+	if err := r.client.List(ctx, &machines, client.InNamespace(s.key.Namespace), client.MatchingFields{clusterIndex: s.cluster.Name}); err != nil {
 		return observed, fmt.Errorf("listing Machines: %w", err)
 	}
-	observed.Machines = explain.Machines(machines.Items)
+	observed.Machines = explain.Machines(machines.Items, observed.DeadEnd)
 	return observed, nil
 }
 

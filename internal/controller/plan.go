@@ -53,14 +53,21 @@ func (r planReconciler) answer(ctx context.Context, object *v1.ClusterPlan) erro
 		reader.ReadObject(document.Raw)
 	}
 	var findings finding.List
-	if err := r.refuseDeleting(ctx, &findings, reader.Set.Clusters); err != nil {
-		return err
+	for _, cluster := range reader.Set.Clusters {
+		if err := r.identify(ctx, &findings, cluster); err != nil {
+			return err
+		}
 	}
 	options, err := r.options(ctx, r.live, &reader.Set)
 	if err != nil {
 		return err
 	}
 	result := check(ctx, &reader.Set, options)
+	for _, cluster := range result.Clusters {
+		if err := r.refuseTakenNames(ctx, &findings, cluster); err != nil {
+			return err
+		}
+	}
 	findings = reader.With(append(findings, result.Findings...))
 	verdict := verdictOf(findings, "the documents can be applied")
 
@@ -74,15 +81,23 @@ func (r planReconciler) answer(ctx context.Context, object *v1.ClusterPlan) erro
 	return r.report(ctx, before, object, &object.Status.Status, verdict)
 }
 
-func (r planReconciler) refuseDeleting(ctx context.Context, findings *finding.List, clusters []*v1.ManagedCluster) error {
-	for _, cluster := range clusters {
-		stored, err := find[v1.ManagedCluster](ctx, r.live, client.ObjectKeyFromObject(cluster))
-		if err != nil {
-			return err
-		}
-		if stored != nil && !stored.DeletionTimestamp.IsZero() {
-			findings.About(spec.Ref(cluster)).Field("metadata.name").Error("a cluster of this name is being deleted", "wait until it is gone, or choose another name")
-		}
+// identify gives a submitted cluster the UID of the stored one, from which its ID
+// and ownership follow. It refuses one whose namesake is being deleted.
+func (r planReconciler) identify(ctx context.Context, findings *finding.List, cluster *v1.ManagedCluster) error {
+	key := client.ObjectKeyFromObject(cluster)
+	revision, err := find[v1.ClusterRevision](ctx, r.live, key)
+	if err != nil {
+		return err
+	}
+	stored, err := find[v1.ManagedCluster](ctx, r.live, key)
+	if err != nil {
+		return err
+	}
+	if stored != nil {
+		cluster.UID = stored.UID
+	}
+	if !refuseEarlierCluster(findings, cluster, revision) && stored != nil && !stored.DeletionTimestamp.IsZero() {
+		refuseAsDeleting(findings, cluster)
 	}
 	return nil
 }

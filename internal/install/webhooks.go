@@ -38,14 +38,13 @@ type WebhookSet struct {
 // mutating webhook runs before the schema, whose messages have no cure; and
 // only a validating one sees what other webhooks have changed.
 func slipwayWebhooks() WebhookSet {
-	rule := func(resources []string, operations ...admissionv1.OperationType) admissionv1.RuleWithOperations {
-		return admissionv1.RuleWithOperations{Operations: operations, Rule: admissionv1.Rule{
-			APIGroups: []string{v1.GroupVersion.Group}, APIVersions: []string{v1.GroupVersion.Version}, Resources: resources,
-		}}
+	rules := func(operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {
+		return []admissionv1.RuleWithOperations{{Operations: operations, Rule: admissionv1.Rule{
+			APIGroups: []string{v1.GroupVersion.Group}, APIVersions: []string{v1.GroupVersion.Version},
+			Resources: []string{"sites", "nodeimages", "managedclusters"},
+		}}}
 	}
 	var (
-		writes   = rule([]string{"sites", "nodeimages", "managedclusters"}, admissionv1.Create, admissionv1.Update)
-		deletes  = rule([]string{"sites", "nodeimages"}, admissionv1.Delete)
 		client   = admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Path: new(AdmissionPath)}}
 		none     = new(admissionv1.SideEffectClassNone)
 		versions = []string{"v1"}
@@ -53,11 +52,11 @@ func slipwayWebhooks() WebhookSet {
 	return WebhookSet{
 		Mutating: []admissionv1.MutatingWebhook{{
 			Name: "read.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
-			Rules: []admissionv1.RuleWithOperations{writes},
+			Rules: rules(admissionv1.Create, admissionv1.Update),
 		}},
 		Validating: []admissionv1.ValidatingWebhook{{
 			Name: "validate.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
-			Rules: []admissionv1.RuleWithOperations{writes, deletes},
+			Rules: rules(admissionv1.Create, admissionv1.Update, admissionv1.Delete),
 		}},
 	}
 }
