@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,6 +13,8 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
 )
+
+func deadEnd(reason string) bool { return strings.HasSuffix(reason, "Failed") }
 
 type edit func(*clusterv1.Machine)
 
@@ -67,16 +70,17 @@ func TestMachine(t *testing.T) {
 		{"m is NotReady: it is off", []edit{failing(infrastructure, "Stopped", "it is off")}},
 		{"m is NotReady: Etcd: no leader", []edit{failing(clusterv1.MachineReadyCondition, "NotReady", "* Etcd:\n  * no leader\n* Other: the same")}},
 		{`m is NotReady: \x1b[2Jgone`, []edit{failing(clusterv1.MachineNodeReadyCondition, "NotReady", "\x1b[2Jgone")}},
+		{"m is Deleting", []edit{deleting, failing(clusterv1.MachineDeletingCondition, "NotDeleting", "")}},
 		{"m is Deleting: draining; pod a", []edit{deleting, failing(clusterv1.MachineDeletingCondition, "Draining", "draining\n* pod a")}},
 	} {
-		assert.Equal(t, test.want, Machines([]clusterv1.Machine{machine("m", "a", test.edits...)})[0].String())
+		assert.Equal(t, test.want, Machines([]clusterv1.Machine{machine("m", "a", test.edits...)}, deadEnd)[0].String())
 	}
 }
 
 func observed(machines ...clusterv1.Machine) Observed {
 	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: "c"}}
 	cluster.Status.Initialization.InfrastructureProvisioned = new(true)
-	return Observed{Cluster: cluster, Machines: Machines(machines), Revision: &v1.ClusterRevisionSpec{
+	return Observed{Cluster: cluster, Machines: Machines(machines, deadEnd), DeadEnd: deadEnd, Revision: &v1.ClusterRevisionSpec{
 		ImageName: "debian", Image: v1.NodeImageSpec{Version: "1.34.3"},
 		Cluster: v1.ManagedClusterSpec{
 			ControlPlane: v1.ControlPlane{Replicas: new(int32(1))},
@@ -91,6 +95,17 @@ func TestCluster(t *testing.T) {
 
 	unstarted := observed()
 	unstarted.Cluster = nil
+	noNetwork := observed()
+	noNetwork.Cluster.Status.Conditions = []metav1.Condition{{
+		Type: clusterv1.ClusterInfrastructureReadyCondition, Status: metav1.ConditionFalse, Reason: "ProvisioningFailed", Message: "no free subnet",
+	}}
+	unreachable := observed(controlPlane, worker)
+	unreachable.Cluster.Spec.ControlPlaneEndpoint = clusterv1.APIEndpoint{Host: "192.0.2.1", Port: 6443}
+	unreachable.Cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ClusterRemoteConnectionProbeCondition, Status: metav1.ConditionFalse}}
+	booting := unreachable
+	booting.Machines = observed(machine("cp", names.ControlPlane, unprovisioned, failing(clusterv1.MachineInfrastructureReadyCondition, "Cloning", ""))).Machines
+	lost := observed(machine("new", names.ControlPlane, func(m *clusterv1.Machine) { m.Status = clusterv1.MachineStatus{} }), worker)
+	lost.Cluster.Status.Initialization.ControlPlaneInitialized = new(true)
 	blocked := observed(controlPlane)
 	blocked.Cluster.Status.Conditions = []metav1.Condition{{Type: clusterv1.ClusterScalingUpCondition, Message: "" +
 		"* MachineDeployment other: Scaling up from 0 to 1 replicas is blocked because:\n  * not this\n" +
@@ -104,6 +119,10 @@ func TestCluster(t *testing.T) {
 	}{
 		{"whole", observed(worker, controlPlane), Settled, "2 nodes ready"},
 		{"not started", unstarted, Reconciling, "preparing the cluster's network"},
+		{"no network", noNetwork, Stalled, "the cluster's network failed: no free subnet"},
+		{"unreachable", unreachable, Reconciling, "the manager cannot reach the API server at 192.0.2.1:6443"},
+		{"not reachable yet", booting, Reconciling, "cp is Booting: Cloning"},
+		{"lost", lost, Stalled, "the last control-plane machine was deleted, and etcd with it; delete the cluster and make it anew"},
 		{"a machine short", observed(controlPlane), Reconciling, "a has 0 machines and needs 1"},
 		{"blocked", blocked, Reconciling, "a has 0 machines and needs 1: the control plane is upgrading"},
 		{"a machine over", observed(controlPlane, worker, machine("x", "a")), Reconciling, "a has 2 machines and needs 1"},

@@ -53,8 +53,15 @@ func (m Machine) String() string {
 	return fmt.Sprintf("%s is %s: %s", m.Name, m.Phase, m.Detail)
 }
 
+// DeadEnd reports whether a provider's reason means that a person has to act.
+type DeadEnd func(reason string) bool
+
+func (d DeadEnd) holds(condition metav1.Condition) bool {
+	return condition.Status == metav1.ConditionFalse && d(condition.Reason)
+}
+
 // Machines explains a cluster's machines: control plane first, then oldest first.
-func Machines(objects []clusterv1.Machine) []Machine {
+func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 	machines := make([]Machine, 0, len(objects))
 	for _, object := range slices.SortedFunc(slices.Values(objects), compareMachines) {
 		machine := Machine{Name: object.Name, Group: groupOf(&object)}
@@ -66,7 +73,7 @@ func Machines(objects []clusterv1.Machine) []Machine {
 				machine.Address = cmp.Or(machine.Address, address.Address)
 			}
 		}
-		machine.Phase, machine.Detail = phaseOf(&object, machine.Kubelet)
+		machine.Phase, machine.Detail = phaseOf(&object, machine.Kubelet, deadEnd)
 		machines = append(machines, machine)
 	}
 	return machines
@@ -83,16 +90,15 @@ func groupOf(machine *clusterv1.Machine) string {
 	return machine.Labels[v1.LabelNodeGroup]
 }
 
-func phaseOf(machine *clusterv1.Machine, kubelet string) (Phase, string) {
+func phaseOf(machine *clusterv1.Machine, kubelet string, deadEnd DeadEnd) (Phase, string) {
 	conditions, initialization := machine.Status.Conditions, machine.Status.Initialization
 	infrastructure := conditionOf(conditions, clusterv1.MachineInfrastructureReadyCondition)
 	asked := strings.TrimPrefix(machine.Spec.Version, "v")
 
 	switch {
 	case !machine.DeletionTimestamp.IsZero():
-		return Deleting, say(conditionOf(conditions, clusterv1.MachineDeletingCondition))
-	// The contract has no terminal state, but providers name their reasons alike.
-	case infrastructure.Status == metav1.ConditionFalse && strings.HasSuffix(infrastructure.Reason, "Failed"):
+		return Deleting, oneLine(conditionOf(conditions, clusterv1.MachineDeletingCondition).Message)
+	case deadEnd.holds(infrastructure):
 		return Failed, say(infrastructure)
 	case !ptr.Deref(initialization.BootstrapDataSecretCreated, false):
 		return Pending, "waiting for its bootstrap data"

@@ -14,12 +14,14 @@ import (
 	"github.com/slipway-k8s/slipway/internal/localinfra/nodeimage"
 )
 
+const replaceAdvice = "delete its Machine to replace it, unless it is the only one of the control plane"
+
 var waitingForNetwork = outcome{reason: localv1.WaitingForClusterInfrastructureReason, message: "waiting for the cluster's network"}
 
 // report copies what was seen of a machine into its status.
 func report(name string, seen host.MachineStatus, status *localv1.LocalMachineStatus) outcome {
 	if seen.Phase == host.Missing {
-		return outcome{reason: localv1.MissingReason, message: "the machine's disk is no longer on the host; delete its Machine to replace it"}
+		return outcome{reason: localv1.MissingReason, message: "the machine's disk is no longer on the host; " + replaceAdvice}
 	}
 	status.Addresses = []clusterv1.MachineAddress{
 		{Type: clusterv1.MachineHostName, Address: name},
@@ -34,7 +36,7 @@ func report(name string, seen host.MachineStatus, status *localv1.LocalMachineSt
 	case host.BootstrapFailed:
 		return outcome{reason: localv1.BootstrapFailedReason, message: fmt.Sprintf("%s (log: %s)", seen.Failure, seen.Log)}
 	case host.Stopped:
-		return outcome{reason: localv1.StoppedReason, message: fmt.Sprintf("the machine has stopped; delete its Machine to replace it (log: %s)", seen.Log)}
+		return outcome{reason: localv1.StoppedReason, message: fmt.Sprintf("the machine has stopped; %s (log: %s)", replaceAdvice, seen.Log)}
 	default:
 		return outcome{reason: localv1.BootstrappingReason, message: "cloud-init is running kubeadm", busy: true}
 	}

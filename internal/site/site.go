@@ -5,6 +5,7 @@ package site
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
@@ -38,6 +39,10 @@ type Provider interface {
 	// Render returns the provider's part of a cluster. The same revision must
 	// give the same result for ever, or machines are replaced.
 	Render(revision *v1.ClusterRevisionSpec) Infrastructure
+
+	// IsDeadEnd reports whether the provider, in giving this reason for a machine
+	// or cluster that is not ready, waits for a person and not for time to pass.
+	IsDeadEnd(reason string) bool
 }
 
 // Infrastructure is a provider's part of a rendered cluster.
@@ -89,6 +94,11 @@ func (p Providers) For(site *v1.SiteSpec) (Provider, *v1.SiteSpec) {
 	defaulted := site.DeepCopy()
 	found[0].Default(defaulted)
 	return found[0], defaulted
+}
+
+// IsDeadEnd reports whether any provider takes a reason for one.
+func (p Providers) IsDeadEnd(reason string) bool {
+	return slices.ContainsFunc(p, func(provider Provider) bool { return provider.IsDeadEnd(reason) })
 }
 
 // Named returns the provider of a kind, or nil.

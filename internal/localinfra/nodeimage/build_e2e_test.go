@@ -190,7 +190,7 @@ func TestBuildFromServers(t *testing.T) {
 	u := newUpstream(t)
 	u.serve("/release/stable-1.34.txt", []byte("v1.34.3"))
 	for _, name := range nodeBinaries {
-		u.serveBinary("1.34.3", name, []byte(readFile(t, binaries, name)))
+		u.serveBinary(name, []byte(readFile(t, binaries, name)))
 	}
 	want := map[string]string{}
 	for name, manifest := range assembled.Containers {

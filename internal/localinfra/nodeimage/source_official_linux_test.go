@@ -32,7 +32,7 @@ func newOfficialTest(t *testing.T) *officialTest {
 	o := &officialTest{upstream: newUpstream(t), store: Open(t.TempDir()), images: map[string]v1.Image{}, adjust: func(*builder) {}}
 	o.serve("/release/stable-1.34.txt", []byte("v1.34.3\n"))
 	for _, name := range nodeBinaries {
-		o.serveBinary("1.34.3", name, fakeBinary(name, "1.34.3"))
+		o.serveBinary(name, fakeBinary(name, "1.34.3"))
 	}
 	for _, name := range officialImages("1.34.3") {
 		o.images[name] = randomImage(t, hostPlatform)
@@ -156,9 +156,9 @@ func TestMisleadingReleaseServer(t *testing.T) {
 		{"marker is a web page", func(o *officialTest) { o.serve("/release/stable-1.34.txt", []byte("<html>")) }, "not a 1.34 release"},
 		{"empty marker", func(o *officialTest) { o.serve("/release/stable-1.34.txt", nil) }, "not a 1.34 release"},
 		{"checksum is a web page", func(o *officialTest) { o.serve(binaryPath("1.34.3", "kubectl.sha256"), []byte("<html>")) }, "not a SHA-256"},
-		{"kubelet of another version", func(o *officialTest) { o.serveBinary("1.34.3", "kubelet", fakeBinary("kubelet", "1.34.2")) }, "is version 1.34.2"},
+		{"kubelet of another version", func(o *officialTest) { o.serveBinary("kubelet", fakeBinary("kubelet", "1.34.2")) }, "is version 1.34.2"},
 		{"kubeadm wants foreign images", func(o *officialTest) {
-			o.serveBinary("1.34.3", "kubeadm", bytes.ReplaceAll(fakeBinary("kubeadm", "1.34.3"), []byte(officialRegistry), []byte("localhost")))
+			o.serveBinary("kubeadm", bytes.ReplaceAll(fakeBinary("kubeadm", "1.34.3"), []byte(officialRegistry), []byte("localhost")))
 		}, "not a tagged image of registry.k8s.io"},
 	}
 	for _, tt := range tests {

@@ -83,7 +83,8 @@ func binaryPath(version, name string) string {
 	return fmt.Sprintf("/release/v%s/bin/linux/%s/%s", version, runtime.GOARCH, name)
 }
 
-func (u *upstream) serveBinary(version, name string, content []byte) {
+func (u *upstream) serveBinary(name string, content []byte) {
+	const version = "1.34.3"
 	u.serve(binaryPath(version, name), content)
 	u.serve(binaryPath(version, name)+".sha256", fmt.Appendf(nil, "%x", sha256.Sum256(content)))
 }

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"os"
+	"strconv"
+	"strings"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -18,6 +21,19 @@ func (Provider) CheckSite(ctx context.Context, r finding.Report, site *v1.SiteSp
 	needs := host.Needs{Directory: site.Local.Directory, CIDR: netip.MustParsePrefix(site.Local.CIDR), Egress: site.Local.Egress}
 	for _, problem := range host.Check(ctx, needs) {
 		r.Error(problem.What, problem.Cure)
+	}
+	if limit, err := os.ReadFile("/proc/sys/fs/inotify/max_user_instances"); err == nil {
+		checkInotify(r, string(limit))
+	}
+}
+
+// checkInotify only warns, since a small cluster fits in the usual 128. Past
+// the limit, kubelets die of "too many open files", which points elsewhere.
+func checkInotify(r finding.Report, text string) {
+	const perMachine, enough = 35, 512
+	if limit, err := strconv.Atoi(strings.TrimSpace(text)); err == nil && limit < enough {
+		r.Warn(fmt.Sprintf("the host's %d inotify instances last for about %s", limit, finding.Count(limit/perMachine, "machine")),
+			"for more, run: sysctl fs.inotify.max_user_instances=8192")
 	}
 }
 
