@@ -65,7 +65,7 @@ if [[ ! -x bin/kubectl ]]; then
 fi
 
 step "Calling a pod on the worker from a pod on the control plane"
-kubectl() { bin/kubectl --kubeconfig "$kubeconfig" --cache-dir "" "$@"; }
+kubectl() { NO_PROXY='*' bin/kubectl --kubeconfig "$kubeconfig" --cache-dir "" "$@"; }
 kubectl apply -f hack/demo/hello.yaml
 kubectl wait --for=condition=Available deployment/hello deployment/caller --timeout=3m
 kubectl get nodes

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -83,8 +84,14 @@ func (a *app) runApply(ctx context.Context, o applyOptions) error {
 	}
 
 	if removed := a.showChanges(answer.changes); removed > 0 && !o.yes {
-		if err := a.confirm("drain and delete "+finding.Count(removed, "machine")); err != nil {
+		if err := a.confirm("drain and delete " + finding.Count(removed, "machine")); err != nil {
 			return err
+		}
+		// The question may have been open for a long time.
+		if again, err := m.ask(ctx, &reader.Set); err != nil {
+			return err
+		} else if again.findings.Refused() || !slices.Equal(again.changes, answer.changes) {
+			return refuse("the cluster changed while you were asked, and nothing was stored; run the command again")
 		}
 	}
 	if result.Objects, err = a.storeAll(ctx, m, &reader.Set, *o.output == ""); err != nil {

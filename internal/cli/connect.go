@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
@@ -19,7 +20,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/plane"
+	"github.com/slipway-k8s/slipway/internal/site"
 )
 
 const requestTimeout = 30 * time.Second
@@ -27,13 +30,17 @@ const requestTimeout = 30 * time.Second
 // manager is a connection to the API server that holds Slipway's objects.
 type manager struct {
 	client.Client
-	config *rest.Config
+	config    *rest.Config
+	providers site.Providers
 	// namespace is that of -n, or else of the context.
 	namespace string
 }
 
 // connect makes no request: that waits for the first use.
 func (a *app) connect() (*manager, error) {
+	if a.namespace != "" && len(validation.IsDNS1123Label(a.namespace)) > 0 {
+		return nil, refuse("-n %s is not a legal name; use at most 63 lower-case letters, digits and dashes", finding.Quote(a.namespace))
+	}
 	rules, err := a.loadingRules()
 	if err != nil {
 		return nil, err
@@ -44,7 +51,7 @@ func (a *app) connect() (*manager, error) {
 	}
 	// Unlike the usual loader, this one never falls back to localhost or to a pod's own cluster.
 	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, a.context, &clientcmd.ConfigOverrides{Context: clientcmdapi.Context{Namespace: a.namespace}}, nil)
-	m := &manager{}
+	m := &manager{providers: a.providers}
 	if m.config, err = loader.ClientConfig(); err != nil {
 		return nil, refuse("cannot use the kubeconfig: %v", err)
 	}
@@ -81,6 +88,9 @@ func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
 			kubectls = []string{filepath.Join(a.Getenv("HOME"), clientcmd.RecommendedHomeDir, clientcmd.RecommendedFileName)}
 		}
 		return &clientcmd.ClientConfigLoadingRules{Precedence: append(kubectls, home.Kubeconfig())}, nil
+	case err == nil && !home.InUse():
+		// In a copy of a plane's folder, the kubeconfig leads to the original.
+		return nil, fmt.Errorf("the plane in %s is not running; start it with \"slipway up --detach\"", home)
 	case err == nil:
 		return &clientcmd.ClientConfigLoadingRules{ExplicitPath: home.Kubeconfig()}, nil
 	case !errors.Is(err, fs.ErrNotExist):

@@ -64,7 +64,7 @@ func (a *app) runDelete(ctx context.Context, o deleteOptions) error {
 		return err
 	}
 	if len(doomed.Clusters) > 0 && !o.yes {
-		if err := a.confirm("delete every machine and all data of "+finding.Choices(spec.NamesOf(doomed.Clusters))); err != nil {
+		if err := a.confirm("delete every machine and all data of " + finding.Choices(spec.NamesOf(doomed.Clusters))); err != nil {
 			return err
 		}
 	}
@@ -99,7 +99,12 @@ func (a *app) findDoomed(ctx context.Context, m *manager, o deleteOptions) (*spe
 	var refs []v1.ObjectRef
 	kind, names := kindAndNames(o.args)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		refs = append(refs, m.ref(kind, name))
+		// Each may have a kind of its own, as in what apply prints.
+		if own, rest := kindAndNames([]string{name}); len(rest) == 1 && rest[0] != name {
+			refs = append(refs, m.ref(own, rest[0]))
+		} else {
+			refs = append(refs, m.ref(kind, name))
+		}
 	}
 	if len(*o.paths) > 0 {
 		reader, err := a.read(*o.paths, m.namespace)

@@ -76,7 +76,7 @@ func (m *manager) cluster(ctx context.Context, name string) (*v1.ManagedCluster,
 func (m *manager) machines(ctx context.Context, cluster *v1.ManagedCluster) ([]explain.Machine, error) {
 	var machines clusterv1.MachineList
 	err := m.List(ctx, &machines, client.InNamespace(cluster.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name})
-	return explain.Machines(machines.Items), err
+	return explain.Machines(machines.Items, m.providers.IsDeadEnd), err
 }
 
 func keyOf(ref v1.ObjectRef) client.ObjectKey {

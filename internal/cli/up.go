@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
@@ -79,8 +80,12 @@ func (a *app) upDetached(ctx context.Context, home plane.Home, exposure plane.Ex
 		}
 		if status, err = home.Detach(ctx, args); err == nil {
 			a.announce("is ready", status)
+			return nil
 		}
-		return err
+		// Unless another "up" won the lock in the same moment, that is a failure.
+		if !errors.As(err, new(*plane.ExitError)) || !home.InUse() {
+			return err
+		}
 	}
 
 	if status, err = home.AwaitReady(ctx); err != nil {

@@ -23,8 +23,24 @@ const (
 	stallGrace = 10 * time.Second
 )
 
+// timeoutValue is a duration flag that cannot be negative.
+type timeoutValue time.Duration
+
+func (t *timeoutValue) String() string { return time.Duration(*t).String() }
+func (t *timeoutValue) Type() string   { return "duration" }
+
+func (t *timeoutValue) Set(text string) error {
+	value, err := time.ParseDuration(text)
+	if err != nil || value < 0 {
+		return errors.New("give a time with its unit, such as 90s or 10m")
+	}
+	*t = timeoutValue(value)
+	return nil
+}
+
 func timeoutFlag(cmd *cobra.Command, into *time.Duration) {
-	cmd.Flags().DurationVar(into, "timeout", 30*time.Minute, "how long to wait, or 0 for no limit; the manager carries on regardless")
+	*into = 30 * time.Minute
+	cmd.Flags().Var((*timeoutValue)(into), "timeout", "how long to wait, or 0 for no limit; the manager carries on regardless")
 }
 
 // readyCondition is nil until the manager has looked at the current spec.

@@ -65,3 +65,10 @@ func TestCreateRefusesASharedFolder(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, os.FileMode(0o777), info.Mode().Perm())
 }
+
+func TestCreateRefusesToOverwriteAKubeconfig(t *testing.T) {
+	home := Home(t.TempDir())
+	require.NoError(t, os.WriteFile(home.Kubeconfig(), []byte("someone else's"), 0o600))
+	require.ErrorContains(t, home.Create(), "would be overwritten")
+	assert.NoDirExists(t, home.PKI(""))
+}

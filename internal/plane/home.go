@@ -62,6 +62,9 @@ func (h Home) Create() error {
 			return err
 		}
 	}
+	if _, err := os.Lstat(h.Kubeconfig()); err == nil && !exists(h.path("pki")) && !exists(h.configFile()) {
+		return refuse("%s is not a plane's, and would be overwritten; set %s to a folder of its own", h.Kubeconfig(), HomeVariable)
+	}
 	for _, dir := range []string{h.path(), h.path("pki"), h.path("logs")} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return refuse("the plane's folder cannot be made: %v; set %s to a folder that you can write", err, HomeVariable)

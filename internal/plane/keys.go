@@ -29,9 +29,6 @@ const (
 
 // ensureKeys makes the keys that are never renewed.
 func (h Home) ensureKeys() error {
-	if !exists(h.PKI(EncryptionConfig)) && exists(h.EtcdData()) {
-		return refuse("%s is missing, and the Secrets in %s cannot be read without it; restore it from a copy", h.PKI(EncryptionConfig), h.EtcdData())
-	}
 	for name, generate := range map[string]func() ([]byte, error){
 		EncryptionConfig:  newEncryptionConfig,
 		ServiceAccountKey: keyutil.MakeEllipticPrivateKeyPEM,

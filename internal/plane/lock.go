@@ -32,6 +32,12 @@ func (h Home) lock() (release func(), err error) {
 	return release, nil
 }
 
+// InUse reports whether a plane holds the folder's lock.
+func (h Home) InUse() bool {
+	_, held, _ := h.holder()
+	return held
+}
+
 // holder returns the process that holds the lock, if any does.
 func (h Home) holder() (pid int, held bool, err error) {
 	file, err := os.Open(h.lockFile())

@@ -59,6 +59,11 @@ func (h Home) parts(config Config) ([]supervisor.Part, error) {
 	}, nil
 }
 
+// withheldVariables are kept from the parts. The API server and runc would take
+// systemd's socket to be meant for them; and a shell's proxy is for downloads,
+// and knows no way to a cluster's API server.
+var withheldVariables = []string{"NOTIFY_SOCKET", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}
+
 // self returns a command that runs this binary for this plane.
 func (h Home) self(args ...string) *exec.Cmd {
 	cmd := &exec.Cmd{Args: append([]string{os.Args[0]}, args...), Dir: "/"}
@@ -66,8 +71,10 @@ func (h Home) self(args ...string) *exec.Cmd {
 		// After an upgrade on disk, a restarted part must still match the others.
 		cmd.Path, cmd.Err = runningBinary, nil
 	}
-	// The API server and runc would both take systemd's socket to be meant for them.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "NOTIFY_SOCKET=") })
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(withheldVariables, strings.ToUpper(name))
+	})
 	cmd.Env = append(cmd.Env, HomeVariable+"="+string(h))
 	return cmd
 }

@@ -131,6 +131,12 @@ func (r *runner) renew() bool {
 }
 
 func (r *runner) observe(parts []supervisor.Status) error {
+	if !r.config.Initialized && allRunning(parts) {
+		r.config.Initialized = true
+		if err := r.home.store(r.config); err != nil {
+			return err
+		}
+	}
 	status := r.publish(parts)
 	if r.wasReady {
 		return nil
@@ -151,10 +157,14 @@ func (r *runner) observe(parts []supervisor.Status) error {
 	return nil
 }
 
+func allRunning(parts []supervisor.Status) bool {
+	return len(parts) > 0 && !slices.ContainsFunc(parts, func(p supervisor.Status) bool { return p.State != supervisor.Running })
+}
+
 func (r *runner) publish(parts []supervisor.Status) Status {
 	status := Status{
 		Home: r.home, Running: true, PID: os.Getpid(),
-		Ready:  len(parts) > 0 && !slices.ContainsFunc(parts, func(p supervisor.Status) bool { return p.State != supervisor.Running }),
+		Ready:  allRunning(parts),
 		Server: r.config.Server(), Listen: r.config.APIServer.String(), Kubeconfig: r.home.Kubeconfig(),
 		CertificatesExpire: r.certificates.expire, Parts: parts,
 	}

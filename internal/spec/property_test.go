@@ -63,7 +63,7 @@ func randomObject(random *rand.Rand) spec.Object {
 		}}
 	case 1:
 		return &v1.NodeImage{TypeMeta: typed(v1.KindNodeImage), ObjectMeta: metadata, Spec: v1.NodeImageSpec{
-			Site: name(), Ref: name() + note, Version: minor + ".10", OS: "debian", Arch: oneOf(random, "", "arm64"),
+			Site: name(), Ref: name() + note.String(), Version: minor + ".10", OS: "debian", Arch: oneOf(random, "", "arm64"),
 		}}
 	}
 	metadata.Namespace = name()

@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -91,9 +89,8 @@ func TestThreeControlPlaneMachinesAndChanges(t *testing.T) {
 	})
 
 	t.Run("the API survives the loss of a control-plane machine, which is named", func(t *testing.T) {
-		id, lost := clusterID(t, p, "ha"), original[0].Name
-		require.True(t, slices.Contains(containers(t, id), lost))
-		harness.MustExec(t, exec.CommandContext(t.Context(), "runc", "--root", "/run/slipway-"+id, "kill", lost, "KILL"))
+		lost := original[0].Name
+		killMachine(t, clusterID(t, p, "ha"), lost)
 
 		harness.Eventually(t, func(c *assert.CollectT) {
 			var cluster v1.ManagedCluster

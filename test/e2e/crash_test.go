@@ -14,6 +14,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/site/all"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
@@ -45,13 +46,16 @@ func TestKillingThePlaneLosesNothing(t *testing.T) {
 		harness.Eventually(t, func(c *assert.CollectT) {
 			var list clusterv1.MachineList
 			require.NoError(c, admin.List(t.Context(), &list))
-			current := explain.Machines(list.Items)
+			current := explain.Machines(list.Items, all.Providers().IsDeadEnd)
 			seen = append(seen, namesOf(current)...)
 			assert.True(c, moment.reached(current), moment.name)
 		})
 		p.Kill(t)
 		t.Log("killed the plane when", moment.name)
-		p.Up(t)
+		// The shell's proxy, here a closed port, must not come between the plane and its clusters.
+		up := p.Command("up", "--detach")
+		up.Env = append(up.Env, "HTTPS_PROXY=http://127.0.0.1:1", "NO_PROXY=", "no_proxy=")
+		harness.MustExec(t, up)
 	}
 	require.NoError(t, apply.Wait(), progress.String())
 

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -96,6 +97,11 @@ func containers(t *testing.T, id string) []string {
 		}
 	}
 	return names
+}
+
+func killMachine(t *testing.T, id, name string) {
+	t.Helper()
+	harness.MustExec(t, exec.CommandContext(t.Context(), "runc", "--root", "/run/slipway-"+id, "kill", name, "KILL"))
 }
 
 func glob(t *testing.T, pattern string) []string {

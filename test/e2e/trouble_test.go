@@ -61,9 +61,11 @@ func TestClustersInTrouble(t *testing.T) {
 	t.Run("someone else's Cluster is neither changed nor deleted", func(t *testing.T) {
 		theirs := &clusterv1.Cluster{ObjectMeta: named("taken"), Spec: foreignCluster()}
 		require.NoError(t, admin.Create(t.Context(), theirs))
-		result := p.Run(t, "apply", "--wait", "-f", clusterFile(t, p, "taken", ""))
-		assert.Equal(t, 1, result.Code)
+		result := p.Run(t, "apply", "-f", clusterFile(t, p, "taken", ""))
+		assert.Equal(t, 2, result.Code)
 		assert.Contains(t, result.Stderr, "does not belong to this cluster")
+		require.NoError(t, admin.Create(t.Context(), &v1.ManagedCluster{ObjectMeta: named("taken"), Spec: v1.ManagedClusterSpec{Site: "local", Version: "1.34"}}))
+		says(t, "taken", v1.ConditionStalled, "does not belong to this cluster")
 		p.Must(t, "delete", "taken", "--yes")
 
 		require.NoError(t, admin.Get(t.Context(), inDefault("taken"), theirs))
@@ -78,6 +80,37 @@ func TestClustersInTrouble(t *testing.T) {
 		p.Must(t, "apply", "-f", clusterFile(t, p, "half", "nodeGroups: [{name: a}]"))
 		says(t, "half", v1.ConditionReconciling, "no Clusters today")
 		p.Must(t, "delete", "half", "--yes", "--timeout", harness.Patience.String())
+		nothingIsLeft(t)
+	})
+
+	t.Run("a cluster that loses its finalizer still takes its machines along", func(t *testing.T) {
+		p.Must(t, "apply", "-f", clusterFile(t, p, "replaced", ""))
+		says(t, "replaced", v1.ConditionReconciling, "running kubeadm")
+		id, cluster := clusterID(t, p, "replaced"), &v1.ManagedCluster{ObjectMeta: named("replaced")}
+		dropFinalizer := client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
+
+		require.NoError(t, admin.Patch(t.Context(), cluster, dropFinalizer))
+		harness.Eventually(t, func(c *assert.CollectT) {
+			require.NoError(c, admin.Get(t.Context(), inDefault("replaced"), cluster))
+			assert.NotEmpty(c, cluster.Finalizers)
+		})
+		require.NoError(t, admin.Delete(t.Context(), cluster))
+		require.NoError(t, client.IgnoreNotFound(admin.Patch(t.Context(), cluster, dropFinalizer)))
+		nothingIsLeft(t)
+		assert.Equal(t, footprint{}, footprintOf(t, id))
+	})
+
+	t.Run("a machine that dies ends the wait, with its name", func(t *testing.T) {
+		file := clusterFile(t, p, "dying", "")
+		p.Must(t, "apply", "-f", file)
+		says(t, "dying", v1.ConditionReconciling, "running kubeadm")
+		machine := machines(t, p, "dying")[0].Name
+		killMachine(t, clusterID(t, p, "dying"), machine)
+
+		result := p.Run(t, "apply", "--wait", "--timeout", harness.Patience.String(), "-f", file)
+		assert.Equal(t, 1, result.Code)
+		assert.Contains(t, result.Stderr, "is stalled: machine "+machine+" failed")
+		p.Must(t, "delete", "dying", "--yes")
 		nothingIsLeft(t)
 	})
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -120,6 +121,7 @@ func TestLookingAndDeleting(t *testing.T) {
 		cmd.Env = append(cmd.Env, "SLIPWAY_HOME="+p.Dir+"/elsewhere")
 		assert.Contains(t, harness.MustExec(t, cmd).Stdout, "alpha")
 		assert.Equal(t, 2, p.Run(t, "get", "--kubeconfig", p.Home.Kubeconfig(), "--context", "other").Code)
+		assert.Equal(t, 2, p.Run(t, "get", "-n", "a/b").Code)
 		assert.Equal(t, 2, p.Run(t, "down", "--kubeconfig", "another").Code)
 	})
 
@@ -128,10 +130,14 @@ func TestLookingAndDeleting(t *testing.T) {
 		assert.Equal(t, 2, unasked.Code)
 		assert.Contains(t, unasked.Stderr, "--yes")
 		assert.Equal(t, 1, p.Run(t, "delete", "--yes", "alpha", "beta").Code)
+		assert.Equal(t, 2, p.Run(t, "delete", "--yes", "--timeout", "-1s", "alpha").Code)
+		orphaning := admin.Delete(t.Context(), object(t, clusterYAML("alpha", "")), client.PropagationPolicy(metav1.DeletePropagationOrphan))
+		require.ErrorContains(t, orphaning, "while keeping its machines")
 		p.Must(t, "get", "alpha")
 
 		assert.Equal(t, "managedcluster/alpha deleted\n", p.Must(t, "delete", "--yes", "--ignore-not-found", "alpha", "beta").Stdout)
-		assert.Equal(t, "nodeimage/debian deleted\nsite/local deleted\n", p.Must(t, "delete", "-f", "1.yaml", "-f", "2.json").Stdout)
+		assert.Equal(t, "nodeimage/debian deleted\n", p.Must(t, "delete", "-f", "2.json").Stdout)
+		assert.Equal(t, "managedcluster/sites deleted\nsite/local deleted\n", p.Must(t, "delete", "--yes", "managedcluster/sites", "site/local").Stdout)
 		assert.Equal(t, 1, p.Run(t, "get", "alpha").Code)
 	})
 }

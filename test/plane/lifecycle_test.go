@@ -101,7 +101,11 @@ func TestStateSurvivesEveryKindOfStop(t *testing.T) {
 
 func TestPlanesRunSideBySideButOnlyOneInAFolder(t *testing.T) {
 	t.Parallel()
-	first, second := harness.NewUnprivilegedPlane(t).Up(t), harness.NewUnprivilegedPlane(t).Up(t)
+	first, second := harness.NewUnprivilegedPlane(t), harness.NewUnprivilegedPlane(t).Up(t)
+	rival := first.Command("up", "--detach")
+	require.NoError(t, rival.Start())
+	first.Up(t)
+	require.NoError(t, rival.Wait(), "both of two at once succeed, as they do one after the other")
 	firstIsKept, secondIsKept := keepsake(t, first), keepsake(t, second)
 	pids := first.PIDs(t)
 
@@ -111,6 +115,13 @@ func TestPlanesRunSideBySideButOnlyOneInAFolder(t *testing.T) {
 	assert.Contains(t, first.Must(t, "up", "--detach").Stderr, "already running")
 	assert.Equal(t, 2, first.Run(t, "up", "--detach", "--listen", "127.0.0.2").Code)
 	assert.Equal(t, pids, first.PIDs(t))
+
+	copied := harness.NewPlane(t, harness.Binary(t))
+	kubeconfig, err := os.ReadFile(first.Home.Kubeconfig())
+	require.NoError(t, err)
+	require.NoError(t, copied.Home.Create())
+	require.NoError(t, os.WriteFile(copied.Home.Kubeconfig(), kubeconfig, 0o600))
+	assert.Contains(t, copied.Run(t, "get").Stderr, "is not running", "a copy of the folder does not lead to the original")
 
 	firstIsKept()
 	first.Must(t, "down")
@@ -225,11 +236,12 @@ func TestUpRefusesWhatWouldLoseState(t *testing.T) {
 		refuses(t, "put names in --san", "--listen", "manager.example.org")
 		refuses(t, "without a scheme or port", "--san", "https://manager.example.org")
 	})
-	t.Run("a lost encryption key", func(t *testing.T) {
-		key := p.Home.PKI(plane.EncryptionConfig)
-		require.NoError(t, os.Rename(key, key+".away"))
-		refuses(t, "restore it")
-		require.NoError(t, os.Rename(key+".away", key))
+	t.Run("a lost encryption key or database", func(t *testing.T) {
+		for _, path := range []string{p.Home.PKI(plane.EncryptionConfig), p.Home.EtcdData()} {
+			require.NoError(t, os.Rename(path, path+".away"))
+			refuses(t, "restore it")
+			require.NoError(t, os.Rename(path+".away", path))
+		}
 	})
 	t.Run("a folder from a newer Slipway", func(t *testing.T) {
 		path := filepath.Join(string(p.Home), "plane.json")

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"sync/atomic"
 	"time"
@@ -82,10 +81,8 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 func restConfig(home plane.Home, config plane.Config) *rest.Config {
 	certificate := home.PKI(plane.ControllersCertificate)
 	return &rest.Config{
-		Host:            config.Server(),
-		TLSClientConfig: rest.TLSClientConfig{CAFile: home.PKI(plane.APIAuthority), CertFile: certificate, KeyFile: certificate},
-		// The server is on this host, whatever address it is bound to.
-		Proxy:              func(*http.Request) (*url.URL, error) { return nil, nil }, //nolint:nilnil // This is how net/http spells "no proxy".
+		Host:               config.Server(),
+		TLSClientConfig:    rest.TLSClientConfig{CAFile: home.PKI(plane.APIAuthority), CertFile: certificate, KeyFile: certificate},
 		DisableCompression: true,
 		// The number of workers bounds the load.
 		QPS:            -1,
