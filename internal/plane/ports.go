@@ -36,20 +36,21 @@ func newConfig(ctx context.Context) (Config, error) {
 func awaitFree(ctx context.Context, config Config) error {
 	var err error
 	_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 3*time.Second, true, func(context.Context) (bool, error) {
-		for _, address := range config.addresses() {
-			if err = tryListen(ctx, address); err != nil {
-				break
-			}
-		}
+		err = tryListen(ctx, config.addresses()...)
 		return err == nil, nil
 	})
 	return err
 }
 
-func tryListen(ctx context.Context, address netip.AddrPort) error {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.String())
-	if err != nil {
-		return err
+func tryListen(ctx context.Context, addresses ...netip.AddrPort) error {
+	for _, address := range addresses {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.String())
+		if err != nil {
+			return err
+		}
+		if err := listener.Close(); err != nil {
+			return err
+		}
 	}
-	return listener.Close()
+	return nil
 }
