@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What up.sh and clean.sh share. Both run from the top of the checkout.
+# shellcheck disable=SC2034 # the scripts that source this file use its variables
 
 readonly home=${DEMO_HOME:-/var/lib/slipway-demo}
 readonly images=/var/lib/slipway-local/images
