@@ -100,11 +100,7 @@ func (a *app) findDoomed(ctx context.Context, m *manager, o deleteOptions) (*spe
 	kind, names := kindAndNames(o.args)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		// Each may have a kind of its own, as in what apply prints.
-		if own, rest := kindAndNames([]string{name}); len(rest) == 1 && rest[0] != name {
-			refs = append(refs, m.ref(own, rest[0]))
-		} else {
-			refs = append(refs, m.ref(kind, name))
-		}
+		refs = append(refs, m.ref(splitKind(name, kind)))
 	}
 	if len(*o.paths) > 0 {
 		reader, err := a.read(*o.paths, m.namespace)

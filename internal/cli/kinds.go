@@ -26,15 +26,20 @@ func kindAndNames(args []string) (string, []string) {
 	if len(args) == 0 {
 		return v1.KindManagedCluster, nil
 	}
-	word, name, joined := strings.Cut(args[0], "/")
-	kind, ok := kindNamed(word)
-	switch {
-	case !ok:
-		return v1.KindManagedCluster, args
-	case joined:
-		return kind, append([]string{name}, args[1:]...)
+	if kind, ok := kindNamed(args[0]); ok {
+		return kind, args[1:]
 	}
-	return kind, args[1:]
+	kind, name := splitKind(args[0], v1.KindManagedCluster)
+	return kind, append([]string{name}, args[1:]...)
+}
+
+// splitKind reads "KIND/NAME". Anything else is a name of the fallback kind.
+func splitKind(arg, fallback string) (kind, name string) {
+	word, name, joined := strings.Cut(arg, "/")
+	if kind, ok := kindNamed(word); ok && joined {
+		return kind, name
+	}
+	return fallback, arg
 }
 
 // clusterName reads "NAME", "cluster NAME" or "cluster/NAME".
