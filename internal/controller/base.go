@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/cluster-api/controllers/clustercache"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -28,6 +30,15 @@ type base struct {
 	live      client.Reader
 	events    events.EventRecorder
 	providers site.Providers
+	workloads clustercache.ClusterCache
+	simulated bool
+}
+
+func newBase(mgr ctrl.Manager, options Options) base {
+	return base{
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("slipway"),
+		providers: options.Providers, workloads: options.Workloads, simulated: options.Simulated,
+	}
 }
 
 // options loads what the manager holds that bears on a set of documents.

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/cluster-api/controllers/clustercache"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -28,14 +29,18 @@ func AddToScheme(scheme *runtime.Scheme) error {
 	return errors.Join(v1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), controlplanev1.AddToScheme(scheme))
 }
 
+// Options are what the controllers take from the process that runs them.
+type Options struct {
+	Providers site.Providers
+	// Workloads holds the connections to the clusters' own API servers.
+	Workloads clustercache.ClusterCache
+	// Simulated says that no machine is real.
+	Simulated bool
+}
+
 // Setup adds the reconcilers and the webhook to a manager.
-func Setup(ctx context.Context, mgr ctrl.Manager, providers site.Providers) error {
-	shared := base{
-		client:    mgr.GetClient(),
-		live:      mgr.GetAPIReader(),
-		events:    mgr.GetEventRecorder("slipway"),
-		providers: providers,
-	}
+func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
+	shared := newBase(mgr, options)
 	mgr.GetWebhookServer().Register(install.AdmissionPath, &admission.Webhook{Handler: admitter{shared}})
 	return errors.Join(
 		clusterReconciler{shared}.setup(ctx, mgr),

@@ -15,8 +15,8 @@ import (
 )
 
 // Provider is one kind of site. Apart from Handles and Default, its methods
-// are given defaulted specs. Only the two Check methods may do I/O, and they
-// only read.
+// are given defaulted specs. Only BootLog and the two Check methods may do
+// I/O, and they only read.
 type Provider interface {
 	// Kind is the name of the provider's block in a Site.
 	Kind() string
@@ -43,6 +43,9 @@ type Provider interface {
 	// IsDeadEnd reports whether the provider, in giving this reason for a machine
 	// or cluster that is not ready, waits for a person and not for time to pass.
 	IsDeadEnd(reason string) bool
+	// BootLog returns the last lines that a machine wrote while it became a node,
+	// with secrets removed. It returns none where the site cannot get at them.
+	BootLog(ctx context.Context, revision *v1.ClusterRevisionSpec, machine string) []string
 }
 
 // Infrastructure is a provider's part of a rendered cluster.

@@ -92,6 +92,14 @@ func (d disk) bootstrapLogTail() string {
 	return tail
 }
 
+// BootLog returns the last steps and errors of a machine's bootstrap, free of secrets.
+func BootLog(machine MachineRef) []string {
+	if machine.validate() != nil {
+		return nil
+	}
+	return excerpt(disk{machine.Cluster.machineContainer(machine.Name)}.bootstrapLogTail())
+}
+
 func (d disk) open(name string) (*os.File, error) {
 	root, err := os.OpenRoot(d.container.UpperDir())
 	if err != nil {

@@ -6,7 +6,10 @@ import (
 	"strings"
 )
 
-const maxFailureLength = 300
+const (
+	maxFailureLength = 300
+	maxExcerptLines  = 10
+)
 
 // clues match lines of cloud-init's log, the most telling kind first.
 var clues = []*regexp.Regexp{
@@ -38,6 +41,21 @@ func explainFailure(log string) string {
 		}
 	}
 	return "cloud-init finished without running kubeadm to success"
+}
+
+// kubeadmStep matches a line in which kubeadm says what it is doing.
+var kubeadmStep = regexp.MustCompile(`^\[[a-z][-a-z/]+\] `)
+
+// excerpt returns the last lines of cloud-init's log that are of a known kind.
+func excerpt(log string) []string {
+	var lines []string
+	for line := range strings.Lines(log) {
+		line = strings.TrimSpace(line)
+		if kubeadmStep.MatchString(line) || slices.ContainsFunc(clues, func(clue *regexp.Regexp) bool { return clue.MatchString(line) }) {
+			lines = append(lines, shorten(redact(line)))
+		}
+	}
+	return lines[max(0, len(lines)-maxExcerptLines):]
 }
 
 func redact(line string) string {

@@ -27,3 +27,6 @@ func (Host) EnsureMachine(context.Context, Machine) (MachineStatus, error) {
 
 // DeleteMachine needs Linux.
 func (Host) DeleteMachine(context.Context, MachineRef) error { return errNotLinux }
+
+// BootLog needs Linux.
+func BootLog(MachineRef) []string { return nil }

@@ -1,6 +1,17 @@
 package local
 
-import localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
+import (
+	"context"
+
+	localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/localinfra/host"
+)
+
+// BootLog implements site.Provider.
+func (Provider) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec, machine string) []string {
+	return host.BootLog(host.MachineRef{Cluster: host.Location{Directory: revision.Site.Local.Directory, ID: revision.ID}, Name: machine})
+}
 
 // IsDeadEnd implements site.Provider.
 func (Provider) IsDeadEnd(reason string) bool {

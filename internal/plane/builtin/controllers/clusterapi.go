@@ -105,13 +105,14 @@ type reconciler interface {
 	SetupWithManager(ctx context.Context, mgr ctrl.Manager, options controller.Options) error
 }
 
-func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) error {
+// setupClusterAPI returns the connections to the workload clusters, for Slipway to share.
+func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) (clustercache.ClusterCache, error) {
 	if err := index.AddDefaultIndexes(ctx, mgr); err != nil {
-		return err
+		return nil, err
 	}
 	secrets, err := coresetup.CreateSecretCachingClient(mgr)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	options := controller.Options{MaxConcurrentReconciles: workers}
 	workloads, err := clustercache.SetupWithManager(ctx, mgr, clustercache.Options{
@@ -120,11 +121,11 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) error {
 		Client:       coresetup.ClusterCacheClientOptions(managerName, workloadQPS, workloadBurst),
 	}, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	tunable, ok := workloads.(interface{ SetConnectionCreationRetryInterval(time.Duration) })
 	if !ok {
-		return errors.New("the ClusterCache no longer lets its retry interval be set")
+		return nil, errors.New("the ClusterCache no longer lets its retry interval be set")
 	}
 	tunable.SetConnectionCreationRetryInterval(connectRetry)
 
@@ -138,7 +139,7 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) error {
 		&kubeadmconfig.Reconciler{Client: cached, APIReader: live, SecretCachingClient: secrets, ClusterCache: workloads, TokenTTL: kubeadmconfig.DefaultTokenTTL},
 	} {
 		if err := r.SetupWithManager(ctx, mgr, options); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	options.ReconciliationTimeout = controlPlaneTimeout
@@ -148,9 +149,9 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) error {
 		RemoteConditionsGracePeriod: remoteConditionsGrace,
 	}).SetupWithManager(ctx, mgr, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return setupClusterAPIWebhooks(mgr, workloads)
+	return workloads, setupClusterAPIWebhooks(mgr, workloads)
 }
 
 func setupClusterAPIWebhooks(mgr ctrl.Manager, workloads clustercache.ClusterCache) error {

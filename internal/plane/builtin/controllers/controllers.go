@@ -63,13 +63,14 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := setupClusterAPI(ctx, mgr); err != nil {
+	workloads, err := setupClusterAPI(ctx, mgr)
+	if err != nil {
 		return fmt.Errorf("setting up Cluster API: %w", err)
 	}
 	if err := localinfra.Setup(ctx, mgr); err != nil {
 		return fmt.Errorf("setting up the local provider: %w", err)
 	}
-	if err := controller.Setup(ctx, mgr, all.Providers()); err != nil {
+	if err := controller.Setup(ctx, mgr, controller.Options{Providers: all.Providers(), Workloads: workloads}); err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)
 	}
 	if err := errors.Join(mgr.Add(housekeeping{api}), serveHealth(mgr)); err != nil {
