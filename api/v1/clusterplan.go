@@ -28,8 +28,8 @@ type ClusterPlan struct {
 
 // ClusterPlanSpec holds the documents to judge.
 type ClusterPlanSpec struct {
-	// Documents are Sites, NodeImages, and ManagedClusters of the plan's own
-	// namespace. They are judged together, on top of what the manager holds.
+	// Documents are Sites, NodeImages, and the ClusterTemplates and ManagedClusters
+	// of the plan's own namespace. They are judged together, on top of what the manager holds.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=2000
 	Documents []runtime.RawExtension `json:"documents"`
@@ -44,10 +44,43 @@ type ClusterPlanStatus struct {
 	// +listType=atomic
 	Findings []Finding `json:"findings,omitempty"`
 
-	// Changes lists each control plane and node group whose machine count would change.
+	// Changes lists what would be done to machines, cluster by cluster and in order.
 	// +optional
 	// +listType=atomic
 	Changes []MachineChange `json:"changes,omitempty"`
+
+	// Clusters sums up each cluster that would change.
+	// +optional
+	// +listType=atomic
+	Clusters []PlanSummary `json:"clusters,omitempty"`
+
+	// Edits lists the documents that are new, or whose spec differs from the stored one.
+	// +optional
+	// +listType=atomic
+	Edits []ObjectRef `json:"edits,omitempty"`
+
+	// Simulated is true when no machine would be real.
+	// +optional
+	Simulated bool `json:"simulated,omitempty"`
+}
+
+// PlanSummary sums up a change to one cluster.
+type PlanSummary struct {
+	// Cluster is the ManagedCluster's name.
+	Cluster string `json:"cluster"`
+	// ID identifies this change to these machines. "slipway approve" takes it.
+	ID string `json:"id"`
+	// NeedsApproval is true when the manager would hold the change.
+	// +optional
+	NeedsApproval bool `json:"needsApproval,omitempty"`
+	// PeakMachines is the most machines that exist at once during the change.
+	PeakMachines int32 `json:"peakMachines"`
+	// PeakAddresses counts one address for each of those, and the API endpoint's.
+	PeakAddresses int32 `json:"peakAddresses"`
+	// Patches describes each patch that is in force after the change.
+	// +optional
+	// +listType=atomic
+	Patches []string `json:"patches,omitempty"`
 }
 
 // MachineChange is a change to the machines of a control plane or node group.
@@ -56,12 +89,47 @@ type MachineChange struct {
 	Cluster string `json:"cluster"`
 	// Group is the node group's name, or "control-plane".
 	Group string `json:"group"`
+	// Step counts from 1. A cluster's changes with one number run together, once
+	// those before are done.
+	// +optional
+	Step int32 `json:"step,omitempty"`
 	// Add is the number of machines that would be made.
 	// +optional
 	Add int32 `json:"add,omitempty"`
 	// Remove is the number of machines that would be drained and deleted.
 	// +optional
 	Remove int32 `json:"remove,omitempty"`
+	// Replace is the number of machines that would each give way to a new one.
+	// +optional
+	Replace int32 `json:"replace,omitempty"`
+	// Removed names the machines that Remove counts.
+	// +optional
+	// +listType=atomic
+	Removed []string `json:"removed,omitempty"`
+	// Replaced names the machines that Replace counts, but for those that an
+	// earlier step has yet to make.
+	// +optional
+	// +listType=atomic
+	Replaced []string `json:"replaced,omitempty"`
+	// Version is the Kubernetes version of the machines that would be made.
+	// +optional
+	Version string `json:"version,omitempty"`
+	// Image is their NodeImage.
+	// +optional
+	Image string `json:"image,omitempty"`
+	// Causes lists the fields that bring the change about.
+	// +optional
+	// +listType=atomic
+	Causes []Cause `json:"causes,omitempty"`
+}
+
+// Cause is one reason for a change to machines.
+type Cause struct {
+	// Field is a path such as spec.nodeGroups[0].size.memory. It is empty where no field is the reason.
+	// +optional
+	Field string `json:"field,omitempty"`
+	// Change says what happened, as in "4Gi to 8Gi".
+	Change string `json:"change"`
 }
 
 // Severity says whether a finding stops a change.

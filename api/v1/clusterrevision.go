@@ -28,10 +28,10 @@ type ClusterRevisionSpec struct {
 	// Renderer is the revision of the rules that turn this record into Cluster API objects.
 	Renderer int32 `json:"renderer"`
 
-	// Cluster is the last ManagedCluster spec that passed every check.
+	// Cluster is the last ManagedCluster spec that passed every check, merged with its template.
 	Cluster ManagedClusterSpec `json:"cluster"`
 
-	// Site is the Site's spec from when the cluster was made.
+	// Site is the Site's spec from when the cluster was made or last refreshed.
 	Site SiteSpec `json:"site"`
 
 	// ImageName is the name of the NodeImage that was chosen.
@@ -39,6 +39,93 @@ type ClusterRevisionSpec struct {
 
 	// Image is that NodeImage's spec. Its version is the cluster's.
 	Image NodeImageSpec `json:"image"`
+
+	// GroupImages holds the image of each node group that has another.
+	// +optional
+	GroupImages map[string]ChosenImage `json:"groupImages,omitempty"`
+
+	// Template is the ClusterTemplate's spec from when it was last taken.
+	// +optional
+	Template *ManagedClusterSpec `json:"template,omitempty"`
+
+	// Request is the serial of the last request that was taken up.
+	// +optional
+	Request int32 `json:"request,omitempty"`
+
+	// Replacements holds, by group, the serial of the last request to replace it.
+	// It enters the name of the group's machine template.
+	// +optional
+	Replacements map[string]int32 `json:"replacements,omitempty"`
+
+	// Rollout holds what is left of the plan that leads to this revision.
+	// +optional
+	Rollout *Rollout `json:"rollout,omitempty"`
+
+	// Failures counts, by group, the machines in a row that failed their health checks.
+	// +optional
+	Failures map[string]Failures `json:"failures,omitempty"`
+}
+
+// ChosenImage is a NodeImage as a cluster records it.
+type ChosenImage struct {
+	// Name is the NodeImage's name.
+	Name string `json:"name"`
+	// Spec is its spec.
+	Spec NodeImageSpec `json:"spec"`
+}
+
+// Rollout is the unfinished part of a plan.
+type Rollout struct {
+	// Steps are in order. Those with the first one's number are under way.
+	// +listType=atomic
+	Steps []RolloutStep `json:"steps"`
+	// Since is when those began.
+	Since metav1.Time `json:"since"`
+}
+
+// RolloutStep brings one group to a size and an image.
+type RolloutStep struct {
+	// Step is the number that the plan gave it.
+	Step int32 `json:"step"`
+	// Group is the node group's name, or "control-plane".
+	Group string `json:"group"`
+	// Replicas is the group's size after the step.
+	Replicas int32 `json:"replicas"`
+	// Image is set where the step stops short of the revision's own image.
+	// +optional
+	Image *ChosenImage `json:"image,omitempty"`
+	// Remove names the machines that go first.
+	// +optional
+	// +listType=atomic
+	Remove []string `json:"remove,omitempty"`
+	// Delete names machines that are up to date, and are replaced on request.
+	// +optional
+	// +listType=atomic
+	Delete []string `json:"delete,omitempty"`
+}
+
+// Failures counts failed machines, each of which was made after the last had failed.
+type Failures struct {
+	// Count is their number.
+	Count int32 `json:"count"`
+	// Last is when the last one failed.
+	Last metav1.Time `json:"last"`
+}
+
+// ImageOf returns the image of a node group or of the control plane.
+func (r *ClusterRevisionSpec) ImageOf(group string) ChosenImage {
+	if image, ok := r.GroupImages[group]; ok {
+		return image
+	}
+	return ChosenImage{Name: r.ImageName, Spec: r.Image}
+}
+
+// Steps returns the steps that are left, if any.
+func (r *ClusterRevisionSpec) Steps() []RolloutStep {
+	if r == nil || r.Rollout == nil {
+		return nil
+	}
+	return r.Rollout.Steps
 }
 
 // ClusterRevisionList is a list of ClusterRevisions.

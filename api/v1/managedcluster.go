@@ -11,6 +11,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`
 // +kubebuilder:printcolumn:name="Nodes",type=string,JSONPath=`.status.nodes`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Certs-Expire",type=string,JSONPath=`.status.certificatesExpire`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type ManagedCluster struct {
@@ -27,12 +28,21 @@ type ManagedCluster struct {
 
 // ManagedClusterSpec is the cluster that is asked for.
 type ManagedClusterSpec struct {
-	// Site is the name of the Site where the machines run.
-	Site string `json:"site"`
+	// ClusterTemplate names a ClusterTemplate in the same namespace, which gives
+	// the fields that are left out here.
+	// +optional
+	ClusterTemplate string `json:"clusterTemplate,omitempty"`
+
+	// Site is the name of the Site where the machines run. It is required, here
+	// or in the template.
+	// +optional
+	Site string `json:"site,omitempty"`
 
 	// Version is a Kubernetes minor ("1.34"), which takes the newest patch that
-	// the site has an image for, or an exact patch ("1.34.3").
-	Version string `json:"version"`
+	// the site has an image for, or an exact patch ("1.34.3"). It is required,
+	// here or in the template.
+	// +optional
+	Version string `json:"version,omitempty"`
 
 	// Image names the NodeImage to use, where several have the version.
 	// +optional
@@ -51,7 +61,61 @@ type ManagedClusterSpec struct {
 	// Network holds the address ranges inside the cluster.
 	// +optional
 	Network ClusterNetwork `json:"network,omitzero"`
+
+	// APIServer holds settings of kube-apiserver.
+	// +optional
+	APIServer Component `json:"apiServer,omitzero"`
+
+	// ControllerManager holds settings of kube-controller-manager.
+	// +optional
+	ControllerManager Component `json:"controllerManager,omitzero"`
+
+	// Scheduler holds settings of kube-scheduler.
+	// +optional
+	Scheduler Component `json:"scheduler,omitzero"`
+
+	// Kubelet holds settings of every node's kubelet.
+	// +optional
+	Kubelet Component `json:"kubelet,omitzero"`
+
+	// Files are written to machines before they join.
+	// +optional
+	// +listType=atomic
+	Files []File `json:"files,omitempty"`
+
+	// Patches change the rendered objects, in order, where the Site allows it.
+	// +optional
+	// +listType=atomic
+	Patches []Patch `json:"patches,omitempty"`
+
+	// Healing says when a machine is replaced unasked, and how long waits may last.
+	// +optional
+	Healing Healing `json:"healing,omitzero"`
+
+	// Approval is Automatic or Manual. Manual holds a change that replaces or
+	// removes machines until "slipway approve" names its plan. Default: Automatic.
+	// +optional
+	Approval string `json:"approval,omitempty"`
+
+	// DeletionProtection refuses the cluster's deletion. Default: false.
+	// +optional
+	DeletionProtection *bool `json:"deletionProtection,omitempty"`
+
+	// Paused stops all changes to the cluster's machines, healing included.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+
+	// Revision is any text. Changing it makes the cluster take the newest patch,
+	// image, and values of its Site and template.
+	// +optional
+	Revision string `json:"revision,omitempty"`
 }
+
+// The values of spec.approval.
+const (
+	ApprovalAutomatic = "Automatic"
+	ApprovalManual    = "Manual"
+)
 
 // ControlPlane describes the machines that run the API server and etcd.
 type ControlPlane struct {
@@ -76,6 +140,43 @@ type NodeGroup struct {
 	// Size is the size of each machine.
 	// +optional
 	Size MachineSize `json:"size,omitzero"`
+
+	// Role gives each node the label node-role.kubernetes.io/ROLE. Default: worker.
+	// +optional
+	Role string `json:"role,omitempty"`
+
+	// Labels are kept on each node. Changing them replaces no machine.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Taints are kept on each node. Changing them replaces no machine.
+	// +optional
+	// +listType=atomic
+	Taints []Taint `json:"taints,omitempty"`
+
+	// Zone is the machines' failure domain, and the nodes' topology.kubernetes.io/zone.
+	// +optional
+	Zone string `json:"zone,omitempty"`
+
+	// Version holds the group at a Kubernetes version of its own, as far behind
+	// the control plane as the skew policy allows. Default: the cluster's.
+	// +optional
+	Version string `json:"version,omitempty"`
+
+	// Image names a NodeImage for this group alone.
+	// +optional
+	Image string `json:"image,omitempty"`
+}
+
+// Taint keeps pods that do not tolerate it off a node.
+type Taint struct {
+	// Key is a label key.
+	Key string `json:"key"`
+	// Value is a label value.
+	// +optional
+	Value string `json:"value,omitempty"`
+	// Effect is NoSchedule, PreferNoSchedule or NoExecute.
+	Effect string `json:"effect"`
 }
 
 // MachineSize is the size of one machine.
@@ -107,55 +208,6 @@ type ClusterNetwork struct {
 	// Domain is the DNS suffix of Services. Default: cluster.local.
 	// +optional
 	Domain string `json:"domain,omitempty"`
-}
-
-// ManagedClusterStatus is the cluster that exists.
-type ManagedClusterStatus struct {
-	Status `json:",inline"`
-
-	// Version is the exact Kubernetes version that spec.version resolved to.
-	// +optional
-	Version string `json:"version,omitempty"`
-
-	// Image is the NodeImage that the machines boot.
-	// +optional
-	Image string `json:"image,omitempty"`
-
-	// Endpoint is the URL of the cluster's API server.
-	// +optional
-	Endpoint string `json:"endpoint,omitempty"`
-
-	// Nodes is the number of ready nodes over the number asked for, such as "2/3".
-	// +optional
-	Nodes string `json:"nodes,omitempty"`
-
-	// ControlPlane counts the control-plane machines.
-	// +optional
-	ControlPlane MachineCounts `json:"controlPlane,omitzero"`
-
-	// NodeGroups counts the machines of each group.
-	// +optional
-	// +listType=map
-	// +listMapKey=name
-	NodeGroups []NodeGroupStatus `json:"nodeGroups,omitempty"`
-}
-
-// NodeGroupStatus counts the machines of one group.
-type NodeGroupStatus struct {
-	// Name is the group's name.
-	Name string `json:"name"`
-
-	MachineCounts `json:",inline"`
-}
-
-// MachineCounts compares the machines asked for with those that exist.
-type MachineCounts struct {
-	// Desired is the number asked for.
-	Desired int32 `json:"desired"`
-	// Current is the number that exist.
-	Current int32 `json:"current"`
-	// Ready is the number that are healthy nodes of the right version.
-	Ready int32 `json:"ready"`
 }
 
 // ManagedClusterList is a list of ManagedClusters.

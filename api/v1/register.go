@@ -18,9 +18,10 @@ var GroupVersion = schema.GroupVersion{Group: "slipway.dev", Version: "v1"}
 
 // The kinds that users write.
 const (
-	KindSite           = "Site"
-	KindNodeImage      = "NodeImage"
-	KindManagedCluster = "ManagedCluster"
+	KindSite            = "Site"
+	KindNodeImage       = "NodeImage"
+	KindManagedCluster  = "ManagedCluster"
+	KindClusterTemplate = "ClusterTemplate"
 )
 
 // Labels on the Cluster API objects that Slipway renders.
@@ -55,6 +56,13 @@ const (
 	ReasonControlPlaneLost     = "ControlPlaneLost"
 	ReasonMachineFailed        = "MachineFailed"
 	ReasonKubeletMismatch      = "KubeletMismatch"
+	ReasonPaused               = "Paused"
+	ReasonAwaitingApproval     = "AwaitingApproval"
+	ReasonNotBooted            = "NotBooted"
+	ReasonNodeDown             = "NodeDown"
+	ReasonDrainBlocked         = "DrainBlocked"
+	ReasonHealingStopped       = "HealingStopped"
+	ReasonDeadlineExceeded     = "DeadlineExceeded"
 )
 
 // Status is the part of status that Site, NodeImage and ManagedCluster share.
@@ -76,6 +84,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Site{}, &SiteList{},
 		&NodeImage{}, &NodeImageList{},
 		&ManagedCluster{}, &ManagedClusterList{},
+		&ClusterTemplate{}, &ClusterTemplateList{},
 		&ClusterRevision{}, &ClusterRevisionList{},
 		&ClusterPlan{}, &ClusterPlanList{},
 	)

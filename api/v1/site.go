@@ -34,6 +34,23 @@ type SiteSpec struct {
 	// +optional
 	// +listType=set
 	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
+
+	// AllowedPatches lists where clusters at the site may use spec.patches. Default: nowhere.
+	// +optional
+	// +listType=atomic
+	AllowedPatches []AllowedPatch `json:"allowedPatches,omitempty"`
+
+	// Region is the nodes' topology.kubernetes.io/region. Default: the Site's name.
+	// +optional
+	Region string `json:"region,omitempty"`
+}
+
+// AllowedPatch opens a part of a rendered kind to patches.
+type AllowedPatch struct {
+	// Kind is the kind of the rendered objects.
+	Kind string `json:"kind"`
+	// Path is a JSON Pointer. It and everything below it may be patched.
+	Path string `json:"path"`
 }
 
 // LocalSite holds the settings of the local provider.

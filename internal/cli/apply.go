@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
+	"reflect"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -90,7 +90,7 @@ func (a *app) runApply(ctx context.Context, o applyOptions) error {
 		// The question may have been open for a long time.
 		if again, err := m.ask(ctx, &reader.Set); err != nil {
 			return err
-		} else if again.findings.Refused() || !slices.Equal(again.changes, answer.changes) {
+		} else if again.findings.Refused() || !reflect.DeepEqual(again.changes, answer.changes) {
 			return refuse("the cluster changed while you were asked, and nothing was stored; run the command again")
 		}
 	}

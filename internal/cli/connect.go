@@ -109,6 +109,7 @@ func knownKinds() meta.RESTMapper {
 	}
 	for _, kind := range []schema.GroupVersionKind{
 		v1.GroupVersion.WithKind(v1.KindManagedCluster), v1.GroupVersion.WithKind("ClusterPlan"), v1.GroupVersion.WithKind("ClusterRevision"),
+		v1.GroupVersion.WithKind(v1.KindClusterTemplate),
 		clusterv1.GroupVersion.WithKind("Machine"), corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Event"),
 	} {
 		mapper.Add(kind, meta.RESTScopeNamespace)

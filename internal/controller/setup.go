@@ -42,6 +42,7 @@ type Options struct {
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	shared := newBase(mgr, options)
 	mgr.GetWebhookServer().Register(install.AdmissionPath, &admission.Webhook{Handler: admitter{shared}})
+	mgr.GetWebhookServer().Register(install.MachineGuardPath, &admission.Webhook{Handler: machineGuard{shared}})
 	return errors.Join(
 		clusterReconciler{shared}.setup(ctx, mgr),
 		setupChecks(mgr, shared),

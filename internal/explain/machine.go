@@ -5,12 +5,15 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -43,6 +46,36 @@ type Machine struct {
 	Address string `json:"address,omitempty"`
 	// Kubelet is the version that the node itself reports.
 	Kubelet string `json:"kubelet,omitempty"`
+	// Version is the version that the machine was made for.
+	Version string `json:"version,omitempty"`
+
+	// Created is when it was made, and Since when it entered its phase.
+	Created, Since time.Time `json:"-"`
+	// Joined is true once it has had a node.
+	Joined bool `json:"-"`
+	// Superseded is true when Cluster API has said that the machine is out of date.
+	Superseded bool `json:"-"`
+	// Condemned is when it failed its health check, if it has.
+	Condemned time.Time `json:"-"`
+	// CertificatesExpire is known only of a control-plane machine.
+	CertificatesExpire time.Time `json:"-"`
+	// Obstacle is what keeps its deletion, or its healing, from going on.
+	Obstacle string `json:"-"`
+}
+
+// WrongSuccessor returns the machine with a wrong kubelet for whose sake a
+// rollout would delete a healthy one.
+func WrongSuccessor(machines []Machine, doomed string) (Machine, bool) {
+	i := slices.IndexFunc(machines, func(m Machine) bool { return m.Name == doomed })
+	if i < 0 || machines[i].Phase != Ready {
+		return Machine{}, false
+	}
+	for _, other := range machines {
+		if other.Group == machines[i].Group && other.Phase == WrongKubelet && !other.Superseded {
+			return other, true
+		}
+	}
+	return Machine{}, false
 }
 
 // String puts the machine's state on one line.
@@ -64,7 +97,14 @@ func (d DeadEnd) holds(condition metav1.Condition) bool {
 func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 	machines := make([]Machine, 0, len(objects))
 	for _, object := range slices.SortedFunc(slices.Values(objects), compareMachines) {
-		machine := Machine{Name: object.Name, Group: groupOf(&object)}
+		machine := Machine{
+			Name: object.Name, Group: groupOf(&object), Version: strings.TrimPrefix(object.Spec.Version, "v"),
+			Created: object.CreationTimestamp.Time, Joined: object.Status.NodeRef.IsDefined(), CertificatesExpire: object.Status.CertificatesExpiryDate.Time,
+			Superseded: conditionOf(object.Status.Conditions, clusterv1.MachineUpToDateCondition).Status == metav1.ConditionFalse,
+		}
+		if health := conditionOf(object.Status.Conditions, clusterv1.MachineHealthCheckSucceededCondition); health.Status == metav1.ConditionFalse {
+			machine.Condemned = health.LastTransitionTime.Time
+		}
 		if info := object.Status.NodeInfo; info != nil {
 			machine.Kubelet = oneLine(strings.TrimPrefix(info.KubeletVersion, "v"))
 		}
@@ -74,6 +114,7 @@ func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 			}
 		}
 		machine.Phase, machine.Detail = phaseOf(&object, machine.Kubelet, deadEnd)
+		machine.Since, machine.Obstacle = since(&object), obstacle(&object)
 		machines = append(machines, machine)
 	}
 	return machines
@@ -119,6 +160,33 @@ func phaseOf(machine *clusterv1.Machine, kubelet string, deadEnd DeadEnd) (Phase
 		}
 	}
 	return Ready, ""
+}
+
+func since(machine *clusterv1.Machine) time.Time {
+	switch ready := conditionOf(machine.Status.Conditions, clusterv1.MachineReadyCondition); {
+	case !machine.DeletionTimestamp.IsZero():
+		return machine.DeletionTimestamp.Time
+	case machine.Status.NodeRef.IsDefined() && !ready.LastTransitionTime.IsZero():
+		return ready.LastTransitionTime.Time
+	}
+	return machine.CreationTimestamp.Time
+}
+
+// budgetRefusal matches the API server's answer to an eviction, as Cluster API passes it on.
+var budgetRefusal = regexp.MustCompile(`Pods? ([^\n]+?): (?i:cannot evict pod as it would violate)[^\n]*?The disruption budget (\S+)`)
+
+func obstacle(machine *clusterv1.Machine) string {
+	conditions := machine.Status.Conditions
+	if !machine.DeletionTimestamp.IsZero() {
+		if found := budgetRefusal.FindStringSubmatch(conditionOf(conditions, clusterv1.MachineDeletingCondition).Message); found != nil {
+			return oneLine(fmt.Sprintf("disruption budget %s allows no eviction of pod %s", found[2], found[1]))
+		}
+		return ""
+	}
+	if remediation := conditionOf(conditions, clusterv1.MachineOwnerRemediatedCondition); remediation.Reason == controlplanev1.KubeadmControlPlaneMachineCannotBeRemediatedReason {
+		return say(remediation)
+	}
+	return ""
 }
 
 // release drops a packager's suffix, as in 1.34.3-dirty or 1.34.3+vendor.1.

@@ -9,13 +9,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 )
 
-// AdmissionPath is where the manager judges Slipway's own kinds.
-const AdmissionPath = "/admit-slipway-dev-v1"
+const (
+	// AdmissionPath is where the manager judges Slipway's own kinds.
+	AdmissionPath = "/admit-slipway-dev-v1"
+	// MachineGuardPath is where it judges the deletion of a Machine.
+	MachineGuardPath = "/guard-machines"
+)
 
 //go:embed clusterapi-webhooks.yaml
 var clusterAPIWebhooks []byte
@@ -41,7 +46,7 @@ func slipwayWebhooks() WebhookSet {
 	rules := func(operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {
 		return []admissionv1.RuleWithOperations{{Operations: operations, Rule: admissionv1.Rule{
 			APIGroups: []string{v1.GroupVersion.Group}, APIVersions: []string{v1.GroupVersion.Version},
-			Resources: []string{"sites", "nodeimages", "managedclusters"},
+			Resources: []string{"sites", "nodeimages", "clustertemplates", "managedclusters"},
 		}}}
 	}
 	var (
@@ -57,6 +62,12 @@ func slipwayWebhooks() WebhookSet {
 		Validating: []admissionv1.ValidatingWebhook{{
 			Name: "validate.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
 			Rules: rules(admissionv1.Create, admissionv1.Update, admissionv1.Delete),
+		}, {
+			Name: "machines.slipway.dev", SideEffects: none, AdmissionReviewVersions: versions,
+			ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Path: new(MachineGuardPath)}},
+			Rules: []admissionv1.RuleWithOperations{{Operations: []admissionv1.OperationType{admissionv1.Delete}, Rule: admissionv1.Rule{
+				APIGroups: []string{clusterv1.GroupVersion.Group}, APIVersions: []string{clusterv1.GroupVersion.Version}, Resources: []string{"machines"},
+			}}},
 		}},
 	}
 }

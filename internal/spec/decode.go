@@ -66,6 +66,10 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, path string) {
 		d.refuseValue(path, "the YAML tag "+finding.Quote(node.Tag)+" is not supported", "write the value itself, in quotes if it starts with !")
 		return
 	}
+	if into.Type() == freeFormType {
+		d.decodeFreeForm(node, into, path)
+		return
+	}
 	switch into.Kind() {
 	case reflect.Pointer:
 		value, before := reflect.New(into.Type().Elem()), len(d.findings)

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	kinds    = []string{v1.KindSite, v1.KindNodeImage, v1.KindManagedCluster}
+	kinds    = []string{v1.KindSite, v1.KindNodeImage, v1.KindClusterTemplate, v1.KindManagedCluster}
 	listKeys = []string{"apiVersion", "items", "kind", "metadata"}
 )
 
@@ -163,12 +163,12 @@ func (r *Reader) readObject(d *decoder, node *yaml.Node, object Object) {
 		}
 		d.refuse(d.line("apiVersion"), "apiVersion", problem, "write apiVersion: "+v1.GroupVersion.String())
 	}
-	if _, namespaced := object.(*v1.ManagedCluster); !namespaced {
+	if !IsNamespaced(Ref(object).Kind) {
 		// kubectl ignores it too, and kustomize adds it to kinds it does not know.
 		object.SetNamespace("")
 	} else if namespace := object.GetNamespace(); r.OnlyNamespace && namespace != "" && namespace != r.Namespace {
 		d.refuse(d.line("metadata.namespace"), "metadata.namespace",
-			fmt.Sprintf("the cluster is in namespace %s, and the request is for %s", finding.Quote(namespace), finding.Quote(r.Namespace)),
+			fmt.Sprintf("the document is in namespace %s, and the request is for %s", finding.Quote(namespace), finding.Quote(r.Namespace)),
 			"make the two agree")
 		object.SetNamespace(r.Namespace)
 	} else {

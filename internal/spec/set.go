@@ -13,7 +13,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 )
 
-// Object is a Site, a NodeImage or a ManagedCluster.
+// Object is a Site, a NodeImage, a ClusterTemplate or a ManagedCluster.
 type Object interface {
 	metav1.Object
 	runtime.Object
@@ -26,6 +26,8 @@ func New(kind string) Object {
 		return &v1.Site{}
 	case v1.KindNodeImage:
 		return &v1.NodeImage{}
+	case v1.KindClusterTemplate:
+		return &v1.ClusterTemplate{}
 	case v1.KindManagedCluster:
 		return &v1.ManagedCluster{}
 	}
@@ -34,9 +36,10 @@ func New(kind string) Object {
 
 // Set is a group of documents that are judged together.
 type Set struct {
-	Sites    []*v1.Site
-	Images   []*v1.NodeImage
-	Clusters []*v1.ManagedCluster
+	Sites     []*v1.Site
+	Images    []*v1.NodeImage
+	Templates []*v1.ClusterTemplate
+	Clusters  []*v1.ManagedCluster
 }
 
 // Add puts an object in the set.
@@ -46,6 +49,8 @@ func (s *Set) Add(object Object) {
 		s.Sites = append(s.Sites, object)
 	case *v1.NodeImage:
 		s.Images = append(s.Images, object)
+	case *v1.ClusterTemplate:
+		s.Templates = append(s.Templates, object)
 	case *v1.ManagedCluster:
 		s.Clusters = append(s.Clusters, object)
 	}
@@ -59,6 +64,9 @@ func (s *Set) Objects() []Object {
 	}
 	for _, image := range s.Images {
 		objects = append(objects, image)
+	}
+	for _, template := range s.Templates {
+		objects = append(objects, template)
 	}
 	for _, cluster := range s.Clusters {
 		objects = append(objects, cluster)
@@ -74,10 +82,17 @@ func Ref(object Object) v1.ObjectRef {
 		ref.Kind = v1.KindSite
 	case *v1.NodeImage:
 		ref.Kind = v1.KindNodeImage
+	case *v1.ClusterTemplate:
+		ref.Kind, ref.Namespace = v1.KindClusterTemplate, object.GetNamespace()
 	case *v1.ManagedCluster:
 		ref.Kind, ref.Namespace = v1.KindManagedCluster, object.GetNamespace()
 	}
 	return ref
+}
+
+// IsNamespaced reports whether a kind belongs to a tenant.
+func IsNamespaced(kind string) bool {
+	return kind == v1.KindManagedCluster || kind == v1.KindClusterTemplate
 }
 
 // SameSpec reports whether two objects of one kind have the same spec.

@@ -28,6 +28,9 @@ func requireHandled(t *testing.T, typ reflect.Type, path string) (leaves []strin
 	if slices.Contains(serverFields, path) {
 		return nil
 	}
+	if typ == freeFormType {
+		return []string{path}
+	}
 	for _, own := range []reflect.Type{reflect.TypeFor[json.Unmarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()} {
 		require.False(t, reflect.PointerTo(typ).Implements(own), "%s: the decoder would pass over %s's own decoding", path, typ)
 	}

@@ -54,8 +54,8 @@ spec:
             properties:
               documents:
                 description: |-
-                  Documents are Sites, NodeImages, and ManagedClusters of the plan's own
-                  namespace. They are judged together, on top of what the manager holds.
+                  Documents are Sites, NodeImages, and the ClusterTemplates and ManagedClusters
+                  of the plan's own namespace. They are judged together, on top of what the manager holds.
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
@@ -72,8 +72,8 @@ spec:
               generation.
             properties:
               changes:
-                description: Changes lists each control plane and node group whose
-                  machine count would change.
+                description: Changes lists what would be done to machines, cluster
+                  by cluster and in order.
                 items:
                   description: MachineChange is a change to the machines of a control
                     plane or node group.
@@ -82,20 +82,111 @@ spec:
                       description: Add is the number of machines that would be made.
                       format: int32
                       type: integer
+                    causes:
+                      description: Causes lists the fields that bring the change about.
+                      items:
+                        description: Cause is one reason for a change to machines.
+                        properties:
+                          change:
+                            description: Change says what happened, as in "4Gi to
+                              8Gi".
+                            type: string
+                          field:
+                            description: Field is a path such as spec.nodeGroups[0].size.memory.
+                              It is empty where no field is the reason.
+                            type: string
+                        required:
+                        - change
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                     cluster:
                       description: Cluster is the ManagedCluster's name.
                       type: string
                     group:
                       description: Group is the node group's name, or "control-plane".
                       type: string
+                    image:
+                      description: Image is their NodeImage.
+                      type: string
                     remove:
                       description: Remove is the number of machines that would be
                         drained and deleted.
                       format: int32
                       type: integer
+                    removed:
+                      description: Removed names the machines that Remove counts.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    replace:
+                      description: Replace is the number of machines that would each
+                        give way to a new one.
+                      format: int32
+                      type: integer
+                    replaced:
+                      description: |-
+                        Replaced names the machines that Replace counts, but for those that an
+                        earlier step has yet to make.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    step:
+                      description: |-
+                        Step counts from 1. A cluster's changes with one number run together, once
+                        those before are done.
+                      format: int32
+                      type: integer
+                    version:
+                      description: Version is the Kubernetes version of the machines
+                        that would be made.
+                      type: string
                   required:
                   - cluster
                   - group
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              clusters:
+                description: Clusters sums up each cluster that would change.
+                items:
+                  description: PlanSummary sums up a change to one cluster.
+                  properties:
+                    cluster:
+                      description: Cluster is the ManagedCluster's name.
+                      type: string
+                    id:
+                      description: ID identifies this change to these machines. "slipway
+                        approve" takes it.
+                      type: string
+                    needsApproval:
+                      description: NeedsApproval is true when the manager would hold
+                        the change.
+                      type: boolean
+                    patches:
+                      description: Patches describes each patch that is in force after
+                        the change.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    peakAddresses:
+                      description: PeakAddresses counts one address for each of those,
+                        and the API endpoint's.
+                      format: int32
+                      type: integer
+                    peakMachines:
+                      description: PeakMachines is the most machines that exist at
+                        once during the change.
+                      format: int32
+                      type: integer
+                  required:
+                  - cluster
+                  - id
+                  - peakAddresses
+                  - peakMachines
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
@@ -160,6 +251,27 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              edits:
+                description: Edits lists the documents that are new, or whose spec
+                  differs from the stored one.
+                items:
+                  description: ObjectRef names one of Slipway's objects.
+                  properties:
+                    kind:
+                      description: Kind is the object's kind.
+                      type: string
+                    name:
+                      description: Name is the object's name.
+                      type: string
+                    namespace:
+                      description: Namespace is empty for cluster-scoped kinds.
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               findings:
                 description: Findings lists every error and warning.
                 items:
@@ -217,6 +329,9 @@ spec:
                   describe.
                 format: int64
                 type: integer
+              simulated:
+                description: Simulated is true when no machine would be real.
+                type: boolean
             type: object
         required:
         - metadata

@@ -57,8 +57,28 @@ spec:
             properties:
               cluster:
                 description: Cluster is the last ManagedCluster spec that passed every
-                  check.
+                  check, merged with its template.
                 properties:
+                  apiServer:
+                    description: APIServer holds settings of kube-apiserver.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
+                  approval:
+                    description: |-
+                      Approval is Automatic or Manual. Manual holds a change that replaces or
+                      removes machines until "slipway approve" names its plan. Default: Automatic.
+                    type: string
+                  clusterTemplate:
+                    description: |-
+                      ClusterTemplate names a ClusterTemplate in the same namespace, which gives
+                      the fields that are left out here.
+                    type: string
                   controlPlane:
                     description: ControlPlane describes the machines that run the
                       API server and etcd.
@@ -85,10 +105,99 @@ spec:
                             type: string
                         type: object
                     type: object
+                  controllerManager:
+                    description: ControllerManager holds settings of kube-controller-manager.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
+                  deletionProtection:
+                    description: 'DeletionProtection refuses the cluster''s deletion.
+                      Default: false.'
+                    type: boolean
+                  files:
+                    description: Files are written to machines before they join.
+                    items:
+                      description: |-
+                        File is a file on machines. Whoever can read the cluster can read it, so it
+                        is no place for a secret.
+                      properties:
+                        content:
+                          description: Content is written as it is.
+                          type: string
+                        groups:
+                          description: 'Groups names the node groups, or "control-plane",
+                            that get the file. Default: all.'
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        path:
+                          description: Path is absolute.
+                          type: string
+                        permissions:
+                          description: 'Permissions are in octal. Default: "0644".'
+                          type: string
+                      required:
+                      - path
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  healing:
+                    description: Healing says when a machine is replaced unasked,
+                      and how long waits may last.
+                    properties:
+                      drainTimeout:
+                        description: |-
+                          DrainTimeout is how long a drain may last before the machine is deleted with
+                          its pods, whatever their disruption budgets say. Default: no limit.
+                        type: string
+                      enabled:
+                        description: 'Enabled replaces machines that fail their health
+                          checks. Default: true.'
+                        type: boolean
+                      progressDeadline:
+                        description: |-
+                          ProgressDeadline is how long any one wait may last before the cluster is
+                          reported as Stalled. Default: 15m.
+                        type: string
+                      renewCertificates:
+                        description: |-
+                          RenewCertificates replaces a control-plane machine 30 days before its
+                          certificates expire. Default: true.
+                        type: boolean
+                      startupTimeout:
+                        description: 'StartupTimeout is how long a machine may take
+                          to become a node. Default: 20m.'
+                        type: string
+                      unhealthyAfter:
+                        description: 'UnhealthyAfter is how long a node may be not
+                          ready. Default: 5m.'
+                        type: string
+                      volumeDetachTimeout:
+                        description: |-
+                          VolumeDetachTimeout is how long a drained machine waits for its volumes to
+                          be detached. Default: 10m.
+                        type: string
+                    type: object
                   image:
                     description: Image names the NodeImage to use, where several have
                       the version.
                     type: string
+                  kubelet:
+                    description: Kubelet holds settings of every node's kubelet.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
                   network:
                     description: Network holds the address ranges inside the cluster.
                     properties:
@@ -110,6 +219,15 @@ spec:
                     items:
                       description: NodeGroup is a set of identical workers.
                       properties:
+                        image:
+                          description: Image names a NodeImage for this group alone.
+                          type: string
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are kept on each node. Changing them
+                            replaces no machine.
+                          type: object
                         name:
                           description: Name becomes part of the name of each node.
                           type: string
@@ -118,6 +236,10 @@ spec:
                             1.'
                           format: int32
                           type: integer
+                        role:
+                          description: 'Role gives each node the label node-role.kubernetes.io/ROLE.
+                            Default: worker.'
+                          type: string
                         size:
                           description: Size is the size of each machine.
                           properties:
@@ -135,6 +257,38 @@ spec:
                                 4Gi. Default: 4Gi.'
                               type: string
                           type: object
+                        taints:
+                          description: Taints are kept on each node. Changing them
+                            replaces no machine.
+                          items:
+                            description: Taint keeps pods that do not tolerate it
+                              off a node.
+                            properties:
+                              effect:
+                                description: Effect is NoSchedule, PreferNoSchedule
+                                  or NoExecute.
+                                type: string
+                              key:
+                                description: Key is a label key.
+                                type: string
+                              value:
+                                description: Value is a label value.
+                                type: string
+                            required:
+                            - effect
+                            - key
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        version:
+                          description: |-
+                            Version holds the group at a Kubernetes version of its own, as far behind
+                            the control plane as the skew policy allows. Default: the cluster's.
+                          type: string
+                        zone:
+                          description: Zone is the machines' failure domain, and the
+                            nodes' topology.kubernetes.io/zone.
+                          type: string
                       required:
                       - name
                       type: object
@@ -142,17 +296,131 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  patches:
+                    description: Patches change the rendered objects, in order, where
+                      the Site allows it.
+                    items:
+                      description: Patch is one JSON Patch operation on the rendered
+                        objects of a kind.
+                      properties:
+                        group:
+                          description: Group narrows the patch to one node group's
+                            object, or to that of "control-plane".
+                          type: string
+                        kind:
+                          description: Kind is a kind that "slipway render" prints,
+                            such as KubeadmControlPlane.
+                          type: string
+                        op:
+                          description: 'Op is add, replace or remove. Default: add,
+                            which also makes missing parents.'
+                          type: string
+                        path:
+                          description: Path is a JSON Pointer below /spec.
+                          type: string
+                        value:
+                          description: Value is what add and replace put there.
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - kind
+                      - path
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  paused:
+                    description: Paused stops all changes to the cluster's machines,
+                      healing included.
+                    type: boolean
+                  revision:
+                    description: |-
+                      Revision is any text. Changing it makes the cluster take the newest patch,
+                      image, and values of its Site and template.
+                    type: string
+                  scheduler:
+                    description: Scheduler holds settings of kube-scheduler.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
                   site:
-                    description: Site is the name of the Site where the machines run.
+                    description: |-
+                      Site is the name of the Site where the machines run. It is required, here
+                      or in the template.
                     type: string
                   version:
                     description: |-
                       Version is a Kubernetes minor ("1.34"), which takes the newest patch that
-                      the site has an image for, or an exact patch ("1.34.3").
+                      the site has an image for, or an exact patch ("1.34.3"). It is required,
+                      here or in the template.
                     type: string
-                required:
-                - site
-                - version
+                type: object
+              failures:
+                additionalProperties:
+                  description: Failures counts failed machines, each of which was
+                    made after the last had failed.
+                  properties:
+                    count:
+                      description: Count is their number.
+                      format: int32
+                      type: integer
+                    last:
+                      description: Last is when the last one failed.
+                      format: date-time
+                      type: string
+                  required:
+                  - count
+                  - last
+                  type: object
+                description: Failures counts, by group, the machines in a row that
+                  failed their health checks.
+                type: object
+              groupImages:
+                additionalProperties:
+                  description: ChosenImage is a NodeImage as a cluster records it.
+                  properties:
+                    name:
+                      description: Name is the NodeImage's name.
+                      type: string
+                    spec:
+                      description: Spec is its spec.
+                      properties:
+                        arch:
+                          description: 'Arch is amd64 or arm64. Default: amd64.'
+                          type: string
+                        bootstrap:
+                          description: 'Bootstrap is how a machine becomes a node.
+                            Default, and the only value: kubeadm.'
+                          type: string
+                        os:
+                          description: 'OS is the operating system inside: debian,
+                            ubuntu, rocky or flatcar.'
+                          type: string
+                        ref:
+                          description: Ref is the site's own name for the image.
+                          type: string
+                        site:
+                          description: Site is the name of the Site that has the image.
+                          type: string
+                        version:
+                          description: Version is the exact version of the kubelet
+                            inside, such as "1.34.3".
+                          type: string
+                      required:
+                      - os
+                      - ref
+                      - site
+                      - version
+                      type: object
+                  required:
+                  - name
+                  - spec
+                  type: object
+                description: GroupImages holds the image of each node group that has
+                  another.
                 type: object
               id:
                 description: ID is the cluster's short, unique and unchanging identity.
@@ -198,8 +466,114 @@ spec:
                   record into Cluster API objects.
                 format: int32
                 type: integer
+              replacements:
+                additionalProperties:
+                  format: int32
+                  type: integer
+                description: |-
+                  Replacements holds, by group, the serial of the last request to replace it.
+                  It enters the name of the group's machine template.
+                type: object
+              request:
+                description: Request is the serial of the last request that was taken
+                  up.
+                format: int32
+                type: integer
+              rollout:
+                description: Rollout holds what is left of the plan that leads to
+                  this revision.
+                properties:
+                  since:
+                    description: Since is when those began.
+                    format: date-time
+                    type: string
+                  steps:
+                    description: Steps are in order. Those with the first one's number
+                      are under way.
+                    items:
+                      description: RolloutStep brings one group to a size and an image.
+                      properties:
+                        delete:
+                          description: Delete names machines that are up to date,
+                            and are replaced on request.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        group:
+                          description: Group is the node group's name, or "control-plane".
+                          type: string
+                        image:
+                          description: Image is set where the step stops short of
+                            the revision's own image.
+                          properties:
+                            name:
+                              description: Name is the NodeImage's name.
+                              type: string
+                            spec:
+                              description: Spec is its spec.
+                              properties:
+                                arch:
+                                  description: 'Arch is amd64 or arm64. Default: amd64.'
+                                  type: string
+                                bootstrap:
+                                  description: 'Bootstrap is how a machine becomes
+                                    a node. Default, and the only value: kubeadm.'
+                                  type: string
+                                os:
+                                  description: 'OS is the operating system inside:
+                                    debian, ubuntu, rocky or flatcar.'
+                                  type: string
+                                ref:
+                                  description: Ref is the site's own name for the
+                                    image.
+                                  type: string
+                                site:
+                                  description: Site is the name of the Site that has
+                                    the image.
+                                  type: string
+                                version:
+                                  description: Version is the exact version of the
+                                    kubelet inside, such as "1.34.3".
+                                  type: string
+                              required:
+                              - os
+                              - ref
+                              - site
+                              - version
+                              type: object
+                          required:
+                          - name
+                          - spec
+                          type: object
+                        remove:
+                          description: Remove names the machines that go first.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        replicas:
+                          description: Replicas is the group's size after the step.
+                          format: int32
+                          type: integer
+                        step:
+                          description: Step is the number that the plan gave it.
+                          format: int32
+                          type: integer
+                      required:
+                      - group
+                      - replicas
+                      - step
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - since
+                - steps
+                type: object
               site:
-                description: Site is the Site's spec from when the cluster was made.
+                description: Site is the Site's spec from when the cluster was made
+                  or last refreshed.
                 properties:
                   allowedNamespaces:
                     description: |-
@@ -209,6 +583,26 @@ spec:
                       type: string
                     type: array
                     x-kubernetes-list-type: set
+                  allowedPatches:
+                    description: 'AllowedPatches lists where clusters at the site
+                      may use spec.patches. Default: nowhere.'
+                    items:
+                      description: AllowedPatch opens a part of a rendered kind to
+                        patches.
+                      properties:
+                        kind:
+                          description: Kind is the kind of the rendered objects.
+                          type: string
+                        path:
+                          description: Path is a JSON Pointer. It and everything below
+                            it may be patched.
+                          type: string
+                      required:
+                      - kind
+                      - path
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   local:
                     description: |-
                       Local runs machines as system containers on the manager's own host. It
@@ -230,6 +624,313 @@ spec:
                           and so pull images. Default: false.
                         type: boolean
                     type: object
+                  region:
+                    description: 'Region is the nodes'' topology.kubernetes.io/region.
+                      Default: the Site''s name.'
+                    type: string
+                type: object
+              template:
+                description: Template is the ClusterTemplate's spec from when it was
+                  last taken.
+                properties:
+                  apiServer:
+                    description: APIServer holds settings of kube-apiserver.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
+                  approval:
+                    description: |-
+                      Approval is Automatic or Manual. Manual holds a change that replaces or
+                      removes machines until "slipway approve" names its plan. Default: Automatic.
+                    type: string
+                  clusterTemplate:
+                    description: |-
+                      ClusterTemplate names a ClusterTemplate in the same namespace, which gives
+                      the fields that are left out here.
+                    type: string
+                  controlPlane:
+                    description: ControlPlane describes the machines that run the
+                      API server and etcd.
+                    properties:
+                      replicas:
+                        description: 'Replicas is 1, 3, 5 or 7. Default: 1.'
+                        format: int32
+                        type: integer
+                      size:
+                        description: Size is the size of each machine.
+                        properties:
+                          cpu:
+                            description: 'CPU is the number of cores. Default: 2.'
+                            format: int32
+                            type: integer
+                          disk:
+                            description: |-
+                              Disk is the size of the system disk with its unit, such as 40Gi.
+                              Default: what the site gives.
+                            type: string
+                          memory:
+                            description: 'Memory is a size with its unit, such as
+                              4Gi. Default: 4Gi.'
+                            type: string
+                        type: object
+                    type: object
+                  controllerManager:
+                    description: ControllerManager holds settings of kube-controller-manager.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
+                  deletionProtection:
+                    description: 'DeletionProtection refuses the cluster''s deletion.
+                      Default: false.'
+                    type: boolean
+                  files:
+                    description: Files are written to machines before they join.
+                    items:
+                      description: |-
+                        File is a file on machines. Whoever can read the cluster can read it, so it
+                        is no place for a secret.
+                      properties:
+                        content:
+                          description: Content is written as it is.
+                          type: string
+                        groups:
+                          description: 'Groups names the node groups, or "control-plane",
+                            that get the file. Default: all.'
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        path:
+                          description: Path is absolute.
+                          type: string
+                        permissions:
+                          description: 'Permissions are in octal. Default: "0644".'
+                          type: string
+                      required:
+                      - path
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  healing:
+                    description: Healing says when a machine is replaced unasked,
+                      and how long waits may last.
+                    properties:
+                      drainTimeout:
+                        description: |-
+                          DrainTimeout is how long a drain may last before the machine is deleted with
+                          its pods, whatever their disruption budgets say. Default: no limit.
+                        type: string
+                      enabled:
+                        description: 'Enabled replaces machines that fail their health
+                          checks. Default: true.'
+                        type: boolean
+                      progressDeadline:
+                        description: |-
+                          ProgressDeadline is how long any one wait may last before the cluster is
+                          reported as Stalled. Default: 15m.
+                        type: string
+                      renewCertificates:
+                        description: |-
+                          RenewCertificates replaces a control-plane machine 30 days before its
+                          certificates expire. Default: true.
+                        type: boolean
+                      startupTimeout:
+                        description: 'StartupTimeout is how long a machine may take
+                          to become a node. Default: 20m.'
+                        type: string
+                      unhealthyAfter:
+                        description: 'UnhealthyAfter is how long a node may be not
+                          ready. Default: 5m.'
+                        type: string
+                      volumeDetachTimeout:
+                        description: |-
+                          VolumeDetachTimeout is how long a drained machine waits for its volumes to
+                          be detached. Default: 10m.
+                        type: string
+                    type: object
+                  image:
+                    description: Image names the NodeImage to use, where several have
+                      the version.
+                    type: string
+                  kubelet:
+                    description: Kubelet holds settings of every node's kubelet.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
+                  network:
+                    description: Network holds the address ranges inside the cluster.
+                    properties:
+                      domain:
+                        description: 'Domain is the DNS suffix of Services. Default:
+                          cluster.local.'
+                        type: string
+                      pods:
+                        description: 'Pods is the IPv4 range for pods. Each node takes
+                          a /24. Default: 10.244.0.0/16.'
+                        type: string
+                      services:
+                        description: 'Services is the IPv4 range for Services. Default:
+                          10.96.0.0/16.'
+                        type: string
+                    type: object
+                  nodeGroups:
+                    description: NodeGroups describe the workers.
+                    items:
+                      description: NodeGroup is a set of identical workers.
+                      properties:
+                        image:
+                          description: Image names a NodeImage for this group alone.
+                          type: string
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are kept on each node. Changing them
+                            replaces no machine.
+                          type: object
+                        name:
+                          description: Name becomes part of the name of each node.
+                          type: string
+                        replicas:
+                          description: 'Replicas is the number of workers. Default:
+                            1.'
+                          format: int32
+                          type: integer
+                        role:
+                          description: 'Role gives each node the label node-role.kubernetes.io/ROLE.
+                            Default: worker.'
+                          type: string
+                        size:
+                          description: Size is the size of each machine.
+                          properties:
+                            cpu:
+                              description: 'CPU is the number of cores. Default: 2.'
+                              format: int32
+                              type: integer
+                            disk:
+                              description: |-
+                                Disk is the size of the system disk with its unit, such as 40Gi.
+                                Default: what the site gives.
+                              type: string
+                            memory:
+                              description: 'Memory is a size with its unit, such as
+                                4Gi. Default: 4Gi.'
+                              type: string
+                          type: object
+                        taints:
+                          description: Taints are kept on each node. Changing them
+                            replaces no machine.
+                          items:
+                            description: Taint keeps pods that do not tolerate it
+                              off a node.
+                            properties:
+                              effect:
+                                description: Effect is NoSchedule, PreferNoSchedule
+                                  or NoExecute.
+                                type: string
+                              key:
+                                description: Key is a label key.
+                                type: string
+                              value:
+                                description: Value is a label value.
+                                type: string
+                            required:
+                            - effect
+                            - key
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        version:
+                          description: |-
+                            Version holds the group at a Kubernetes version of its own, as far behind
+                            the control plane as the skew policy allows. Default: the cluster's.
+                          type: string
+                        zone:
+                          description: Zone is the machines' failure domain, and the
+                            nodes' topology.kubernetes.io/zone.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  patches:
+                    description: Patches change the rendered objects, in order, where
+                      the Site allows it.
+                    items:
+                      description: Patch is one JSON Patch operation on the rendered
+                        objects of a kind.
+                      properties:
+                        group:
+                          description: Group narrows the patch to one node group's
+                            object, or to that of "control-plane".
+                          type: string
+                        kind:
+                          description: Kind is a kind that "slipway render" prints,
+                            such as KubeadmControlPlane.
+                          type: string
+                        op:
+                          description: 'Op is add, replace or remove. Default: add,
+                            which also makes missing parents.'
+                          type: string
+                        path:
+                          description: Path is a JSON Pointer below /spec.
+                          type: string
+                        value:
+                          description: Value is what add and replace put there.
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - kind
+                      - path
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  paused:
+                    description: Paused stops all changes to the cluster's machines,
+                      healing included.
+                    type: boolean
+                  revision:
+                    description: |-
+                      Revision is any text. Changing it makes the cluster take the newest patch,
+                      image, and values of its Site and template.
+                    type: string
+                  scheduler:
+                    description: Scheduler holds settings of kube-scheduler.
+                    properties:
+                      extraArgs:
+                        additionalProperties:
+                          type: string
+                        description: ExtraArgs are command-line flags, named without
+                          their dashes.
+                        type: object
+                    type: object
+                  site:
+                    description: |-
+                      Site is the name of the Site where the machines run. It is required, here
+                      or in the template.
+                    type: string
+                  version:
+                    description: |-
+                      Version is a Kubernetes minor ("1.34"), which takes the newest patch that
+                      the site has an image for, or an exact patch ("1.34.3"). It is required,
+                      here or in the template.
+                    type: string
                 type: object
             required:
             - cluster

@@ -31,6 +31,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
+    - jsonPath: .status.certificatesExpire
+      name: Certs-Expire
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -63,6 +66,26 @@ spec:
           spec:
             description: Spec is the cluster that is asked for.
             properties:
+              apiServer:
+                description: APIServer holds settings of kube-apiserver.
+                properties:
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: ExtraArgs are command-line flags, named without their
+                      dashes.
+                    type: object
+                type: object
+              approval:
+                description: |-
+                  Approval is Automatic or Manual. Manual holds a change that replaces or
+                  removes machines until "slipway approve" names its plan. Default: Automatic.
+                type: string
+              clusterTemplate:
+                description: |-
+                  ClusterTemplate names a ClusterTemplate in the same namespace, which gives
+                  the fields that are left out here.
+                type: string
               controlPlane:
                 description: ControlPlane describes the machines that run the API
                   server and etcd.
@@ -89,10 +112,99 @@ spec:
                         type: string
                     type: object
                 type: object
+              controllerManager:
+                description: ControllerManager holds settings of kube-controller-manager.
+                properties:
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: ExtraArgs are command-line flags, named without their
+                      dashes.
+                    type: object
+                type: object
+              deletionProtection:
+                description: 'DeletionProtection refuses the cluster''s deletion.
+                  Default: false.'
+                type: boolean
+              files:
+                description: Files are written to machines before they join.
+                items:
+                  description: |-
+                    File is a file on machines. Whoever can read the cluster can read it, so it
+                    is no place for a secret.
+                  properties:
+                    content:
+                      description: Content is written as it is.
+                      type: string
+                    groups:
+                      description: 'Groups names the node groups, or "control-plane",
+                        that get the file. Default: all.'
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    path:
+                      description: Path is absolute.
+                      type: string
+                    permissions:
+                      description: 'Permissions are in octal. Default: "0644".'
+                      type: string
+                  required:
+                  - path
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              healing:
+                description: Healing says when a machine is replaced unasked, and
+                  how long waits may last.
+                properties:
+                  drainTimeout:
+                    description: |-
+                      DrainTimeout is how long a drain may last before the machine is deleted with
+                      its pods, whatever their disruption budgets say. Default: no limit.
+                    type: string
+                  enabled:
+                    description: 'Enabled replaces machines that fail their health
+                      checks. Default: true.'
+                    type: boolean
+                  progressDeadline:
+                    description: |-
+                      ProgressDeadline is how long any one wait may last before the cluster is
+                      reported as Stalled. Default: 15m.
+                    type: string
+                  renewCertificates:
+                    description: |-
+                      RenewCertificates replaces a control-plane machine 30 days before its
+                      certificates expire. Default: true.
+                    type: boolean
+                  startupTimeout:
+                    description: 'StartupTimeout is how long a machine may take to
+                      become a node. Default: 20m.'
+                    type: string
+                  unhealthyAfter:
+                    description: 'UnhealthyAfter is how long a node may be not ready.
+                      Default: 5m.'
+                    type: string
+                  volumeDetachTimeout:
+                    description: |-
+                      VolumeDetachTimeout is how long a drained machine waits for its volumes to
+                      be detached. Default: 10m.
+                    type: string
+                type: object
               image:
                 description: Image names the NodeImage to use, where several have
                   the version.
                 type: string
+              kubelet:
+                description: Kubelet holds settings of every node's kubelet.
+                properties:
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: ExtraArgs are command-line flags, named without their
+                      dashes.
+                    type: object
+                type: object
               network:
                 description: Network holds the address ranges inside the cluster.
                 properties:
@@ -113,6 +225,15 @@ spec:
                 items:
                   description: NodeGroup is a set of identical workers.
                   properties:
+                    image:
+                      description: Image names a NodeImage for this group alone.
+                      type: string
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Labels are kept on each node. Changing them replaces
+                        no machine.
+                      type: object
                     name:
                       description: Name becomes part of the name of each node.
                       type: string
@@ -120,6 +241,10 @@ spec:
                       description: 'Replicas is the number of workers. Default: 1.'
                       format: int32
                       type: integer
+                    role:
+                      description: 'Role gives each node the label node-role.kubernetes.io/ROLE.
+                        Default: worker.'
+                      type: string
                     size:
                       description: Size is the size of each machine.
                       properties:
@@ -137,6 +262,38 @@ spec:
                             Default: 4Gi.'
                           type: string
                       type: object
+                    taints:
+                      description: Taints are kept on each node. Changing them replaces
+                        no machine.
+                      items:
+                        description: Taint keeps pods that do not tolerate it off
+                          a node.
+                        properties:
+                          effect:
+                            description: Effect is NoSchedule, PreferNoSchedule or
+                              NoExecute.
+                            type: string
+                          key:
+                            description: Key is a label key.
+                            type: string
+                          value:
+                            description: Value is a label value.
+                            type: string
+                        required:
+                        - effect
+                        - key
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    version:
+                      description: |-
+                        Version holds the group at a Kubernetes version of its own, as far behind
+                        the control plane as the skew policy allows. Default: the cluster's.
+                      type: string
+                    zone:
+                      description: Zone is the machines' failure domain, and the nodes'
+                        topology.kubernetes.io/zone.
+                      type: string
                   required:
                   - name
                   type: object
@@ -144,23 +301,78 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              patches:
+                description: Patches change the rendered objects, in order, where
+                  the Site allows it.
+                items:
+                  description: Patch is one JSON Patch operation on the rendered objects
+                    of a kind.
+                  properties:
+                    group:
+                      description: Group narrows the patch to one node group's object,
+                        or to that of "control-plane".
+                      type: string
+                    kind:
+                      description: Kind is a kind that "slipway render" prints, such
+                        as KubeadmControlPlane.
+                      type: string
+                    op:
+                      description: 'Op is add, replace or remove. Default: add, which
+                        also makes missing parents.'
+                      type: string
+                    path:
+                      description: Path is a JSON Pointer below /spec.
+                      type: string
+                    value:
+                      description: Value is what add and replace put there.
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - kind
+                  - path
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              paused:
+                description: Paused stops all changes to the cluster's machines, healing
+                  included.
+                type: boolean
+              revision:
+                description: |-
+                  Revision is any text. Changing it makes the cluster take the newest patch,
+                  image, and values of its Site and template.
+                type: string
+              scheduler:
+                description: Scheduler holds settings of kube-scheduler.
+                properties:
+                  extraArgs:
+                    additionalProperties:
+                      type: string
+                    description: ExtraArgs are command-line flags, named without their
+                      dashes.
+                    type: object
+                type: object
               site:
-                description: Site is the name of the Site where the machines run.
+                description: |-
+                  Site is the name of the Site where the machines run. It is required, here
+                  or in the template.
                 type: string
               version:
                 description: |-
                   Version is a Kubernetes minor ("1.34"), which takes the newest patch that
-                  the site has an image for, or an exact patch ("1.34.3").
+                  the site has an image for, or an exact patch ("1.34.3"). It is required,
+                  here or in the template.
                 type: string
-            required:
-            - site
-            - version
             type: object
           status:
             default:
               observedGeneration: -1
             description: Status is the cluster that exists.
             properties:
+              certificatesExpire:
+                description: |-
+                  CertificatesExpire is the day, in UTC, on which the first control-plane
+                  machine's certificates expire.
+                type: string
               conditions:
                 description: Conditions holds Ready and, while they are true, Reconciling
                   or Stalled.
@@ -246,6 +458,124 @@ spec:
               endpoint:
                 description: Endpoint is the URL of the cluster's API server.
                 type: string
+              heldPlan:
+                description: HeldPlan is the change that waits for "slipway approve".
+                properties:
+                  changes:
+                    description: Changes lists what the change does to machines, in
+                      order.
+                    items:
+                      description: MachineChange is a change to the machines of a
+                        control plane or node group.
+                      properties:
+                        add:
+                          description: Add is the number of machines that would be
+                            made.
+                          format: int32
+                          type: integer
+                        causes:
+                          description: Causes lists the fields that bring the change
+                            about.
+                          items:
+                            description: Cause is one reason for a change to machines.
+                            properties:
+                              change:
+                                description: Change says what happened, as in "4Gi
+                                  to 8Gi".
+                                type: string
+                              field:
+                                description: Field is a path such as spec.nodeGroups[0].size.memory.
+                                  It is empty where no field is the reason.
+                                type: string
+                            required:
+                            - change
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        cluster:
+                          description: Cluster is the ManagedCluster's name.
+                          type: string
+                        group:
+                          description: Group is the node group's name, or "control-plane".
+                          type: string
+                        image:
+                          description: Image is their NodeImage.
+                          type: string
+                        remove:
+                          description: Remove is the number of machines that would
+                            be drained and deleted.
+                          format: int32
+                          type: integer
+                        removed:
+                          description: Removed names the machines that Remove counts.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        replace:
+                          description: Replace is the number of machines that would
+                            each give way to a new one.
+                          format: int32
+                          type: integer
+                        replaced:
+                          description: |-
+                            Replaced names the machines that Replace counts, but for those that an
+                            earlier step has yet to make.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        step:
+                          description: |-
+                            Step counts from 1. A cluster's changes with one number run together, once
+                            those before are done.
+                          format: int32
+                          type: integer
+                        version:
+                          description: Version is the Kubernetes version of the machines
+                            that would be made.
+                          type: string
+                      required:
+                      - cluster
+                      - group
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  cluster:
+                    description: Cluster is the ManagedCluster's name.
+                    type: string
+                  id:
+                    description: ID identifies this change to these machines. "slipway
+                      approve" takes it.
+                    type: string
+                  needsApproval:
+                    description: NeedsApproval is true when the manager would hold
+                      the change.
+                    type: boolean
+                  patches:
+                    description: Patches describes each patch that is in force after
+                      the change.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  peakAddresses:
+                    description: PeakAddresses counts one address for each of those,
+                      and the API endpoint's.
+                    format: int32
+                    type: integer
+                  peakMachines:
+                    description: PeakMachines is the most machines that exist at once
+                      during the change.
+                    format: int32
+                    type: integer
+                required:
+                - changes
+                - cluster
+                - id
+                - peakAddresses
+                - peakMachines
+                type: object
               image:
                 description: Image is the NodeImage that the machines boot.
                 type: string
@@ -289,10 +619,44 @@ spec:
                   describe.
                 format: int64
                 type: integer
+              request:
+                description: Request is the serial of the last request that was taken
+                  up.
+                format: int32
+                type: integer
+              simulated:
+                description: Simulated is true when no machine of the cluster is real.
+                type: boolean
+              updates:
+                description: Updates lists what the cluster would take on "slipway
+                  upgrade --refresh".
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               version:
                 description: Version is the exact Kubernetes version that spec.version
                   resolved to.
                 type: string
+              why:
+                description: Why explains a cluster that is not Ready.
+                properties:
+                  cause:
+                    description: Cause is the first thing in the cluster's way.
+                    type: string
+                  cure:
+                    description: Cure says what to do. It is empty while there is
+                      only waiting to be done.
+                    type: string
+                  evidence:
+                    description: Evidence holds what was seen, free of secrets.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - cause
+                type: object
             type: object
         required:
         - metadata

@@ -60,6 +60,25 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: set
+              allowedPatches:
+                description: 'AllowedPatches lists where clusters at the site may
+                  use spec.patches. Default: nowhere.'
+                items:
+                  description: AllowedPatch opens a part of a rendered kind to patches.
+                  properties:
+                    kind:
+                      description: Kind is the kind of the rendered objects.
+                      type: string
+                    path:
+                      description: Path is a JSON Pointer. It and everything below
+                        it may be patched.
+                      type: string
+                  required:
+                  - kind
+                  - path
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               local:
                 description: |-
                   Local runs machines as system containers on the manager's own host. It
@@ -81,6 +100,10 @@ spec:
                       and so pull images. Default: false.
                     type: boolean
                 type: object
+              region:
+                description: 'Region is the nodes'' topology.kubernetes.io/region.
+                  Default: the Site''s name.'
+                type: string
             type: object
           status:
             default:
