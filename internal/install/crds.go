@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
+
+	simv1 "github.com/slipway-k8s/slipway/api/simulator/v1alpha1"
 )
 
 // crdFiles are each named GROUP_RESOURCE.yaml.
@@ -35,6 +37,9 @@ func (i installer) crds(ctx context.Context, installed []metav1.PartialObjectMet
 	for _, file := range files {
 		var resource schema.GroupResource
 		resource.Group, resource.Resource, _ = strings.Cut(strings.TrimSuffix(file.Name(), ".yaml"), "_")
+		if resource.Group == simv1.GroupVersion.Group && !i.simulated {
+			continue
+		}
 		wanted.Insert(resource)
 
 		group.Go(func() error {

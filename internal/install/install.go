@@ -36,12 +36,13 @@ type installer struct {
 	dynamic   dynamic.Interface
 	metadata  metadata.Interface
 	discovery discovery.DiscoveryInterface
+	simulated bool
 }
 
 // Ensure waits for the API server, installs what is missing or outdated, and
-// returns once every kind is served.
-func Ensure(ctx context.Context, api *rest.Config, webhooks Webhooks) (err error) {
-	var i installer
+// returns once every kind is served. Only a simulated plane gets the simulator's.
+func Ensure(ctx context.Context, api *rest.Config, webhooks Webhooks, simulated bool) (err error) {
+	i := installer{simulated: simulated}
 	if i.dynamic, err = dynamic.NewForConfig(api); err != nil {
 		return err
 	}

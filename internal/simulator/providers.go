@@ -1,0 +1,45 @@
+package simulator
+
+import (
+	"context"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/simulator/workload"
+	"github.com/slipway-k8s/slipway/internal/site"
+)
+
+const checkCure = "apply it to a real plane to have it checked"
+
+// Providers cuts each kind of site off from the real one. They default,
+// validate and render as ever.
+func (s *Simulator) Providers(providers site.Providers) site.Providers {
+	simulated := make(site.Providers, len(providers))
+	for i, inner := range providers {
+		simulated[i] = provider{Provider: inner, fleet: s.fleet}
+	}
+	return simulated
+}
+
+// provider must override every method of site.Provider that does I/O.
+type provider struct {
+	site.Provider
+	fleet *workload.Fleet
+}
+
+func (provider) CheckSite(_ context.Context, r finding.Report, _ *v1.SiteSpec) {
+	r.Warn("the site is not checked, because the plane is simulated", checkCure)
+}
+
+func (provider) CheckImage(_ context.Context, r finding.Report, _ *v1.SiteSpec, _ v1.NodeImageSpec) {
+	r.Warn("the image is not checked, because the plane is simulated", checkCure)
+}
+
+func (p provider) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec, name string) []string {
+	for _, cluster := range p.fleet.Clusters() {
+		if machine, on := cluster.Machine(name); on && cluster.Identity().ID == revision.ID {
+			return machine.BootLog()
+		}
+	}
+	return nil
+}
