@@ -102,7 +102,7 @@ $XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"The management plane:", []*cobra.Command{a.up(), a.down(), a.status()}},
+		{"The management plane:", []*cobra.Command{a.up(), a.down(), a.status(), a.fault()}},
 		{"Files and images:", []*cobra.Command{a.initialize(), a.validate(), a.render(), a.image()}},
 		{"Clusters:", []*cobra.Command{a.apply(), a.get(), a.describe(), a.clusterKubeconfig(), a.delete()}},
 	} {

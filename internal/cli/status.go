@@ -41,17 +41,27 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) printStatus(status plane.Status) {
+	noun := "plane"
+	if status.Simulated {
+		noun = "simulated plane"
+	}
 	switch {
+	case !status.Running && status.Simulated:
+		a.printf("The simulated plane in %s is not running. Start it with \"slipway up --detach\".", status.Home)
+		return
 	case !status.Running:
 		a.printf("No plane is running in %s. Start it with \"slipway up --detach\".", status.Home)
 		return
 	case len(status.Parts) == 0:
-		a.printf("The plane in %s is starting or stopping (process %d).", status.Home, status.PID)
+		a.printf("The %s in %s is starting or stopping (process %d).", noun, status.Home, status.PID)
 		return
 	}
 	state := "ready"
 	if !status.Ready {
 		state = "not ready"
+	}
+	if status.Simulated {
+		state += ", simulated"
 	}
 	a.printTable([][]string{
 		{"Plane:", state + ", process " + strconv.Itoa(status.PID)},

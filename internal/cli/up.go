@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,9 +16,9 @@ import (
 )
 
 type upOptions struct {
-	detach, background bool
-	listen             string
-	sans               []string
+	detach, background, simulate bool
+	listen                       string
+	sans                         []string
 }
 
 func (a *app) up() *cobra.Command {
@@ -29,14 +30,19 @@ func (a *app) up() *cobra.Command {
 restarts any that dies. Clusters keep running while the plane is down.
 
 Everything listens on loopback. --listen opens the API server alone. It and
---san are remembered; "--listen 127.0.0.1" closes the plane again.`,
+--san are remembered; "--listen 127.0.0.1" closes the plane again.
+
+With --simulate, a new plane makes no real machine and needs no root or image:
+Cluster API runs as ever, over a simulator. A plane is simulated or real for life.`,
 		Example: `  slipway up --detach
+  SLIPWAY_HOME=~/rehearsal slipway up --detach --simulate
   slipway up --listen 0.0.0.0:6443 --san manager.example.org`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.runUp(cmd.Context(), o) },
 	}
 	flags := cmd.Flags()
 	flags.BoolVarP(&o.detach, "detach", "d", false, "return once the plane is ready, and leave it running")
+	flags.BoolVar(&o.simulate, "simulate", false, "make a plane whose machines are all simulated")
 	flags.StringVar(&o.listen, "listen", "", "`address` for the API server: an IP address, with or without a port")
 	flags.StringSliceVar(&o.sans, "san", nil, "further `name` or IP address for the API server's certificate; repeatable")
 	flags.BoolVar(&o.background, "background", false, "this is the process that --detach started")
@@ -60,9 +66,9 @@ func (a *app) runUp(ctx context.Context, o upOptions) error {
 	ctx, stop := interruptible(ctx, slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)...)
 	defer stop()
 	if o.background {
-		return home.Run(ctx, plane.Options{Exposure: exposure, Events: io.Discard, OnReady: func(plane.Status) {}})
+		return home.Run(ctx, plane.Options{Exposure: exposure, Simulate: o.simulate, Events: io.Discard, OnReady: func(plane.Status) {}})
 	}
-	return home.Run(ctx, plane.Options{Exposure: exposure, Events: a.Stderr, OnReady: func(status plane.Status) {
+	return home.Run(ctx, plane.Options{Exposure: exposure, Simulate: o.simulate, Events: a.Stderr, OnReady: func(status plane.Status) {
 		a.announce("is ready", status)
 		a.sayf("Stop it with Ctrl-C or \"slipway down\".")
 	}})
@@ -74,7 +80,7 @@ func (a *app) upDetached(ctx context.Context, home plane.Home, exposure plane.Ex
 		return err
 	}
 	if !status.Running {
-		args := []string{"up", "--background", "--listen=" + o.listen}
+		args := []string{"up", "--background", "--listen=" + o.listen, "--simulate=" + strconv.FormatBool(o.simulate)}
 		for _, san := range o.sans {
 			args = append(args, "--san="+san)
 		}
@@ -95,6 +101,9 @@ func (a *app) upDetached(ctx context.Context, home plane.Home, exposure plane.Ex
 	if err != nil {
 		return err
 	}
+	if err := home.CheckSimulate(config, o.simulate); err != nil {
+		return err
+	}
 	if exposure.Changes(config) {
 		return refuse("the plane is already running with another --listen or --san; run \"slipway down\" first")
 	}
@@ -104,4 +113,7 @@ func (a *app) upDetached(ctx context.Context, home plane.Home, exposure plane.Ex
 
 func (a *app) announce(state string, status plane.Status) {
 	a.sayf("The plane %s at %s. Its kubeconfig is %s.", state, status.Server, status.Kubeconfig)
+	if status.Simulated {
+		a.sayf("It is simulated: none of its machines is real.")
+	}
 }

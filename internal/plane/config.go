@@ -11,14 +11,21 @@ import (
 	"slices"
 )
 
-// format numbers the layout of the plane's folder.
-const format = 1
+// Formats number the layout of the plane's folder. A simulated plane has its
+// own, so that a Slipway without a simulator cannot make its machines real.
+const (
+	realFormat      = 1
+	simulatedFormat = 2
+	newestFormat    = simulatedFormat
+)
 
 var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 
 // Config is what a plane chose or was told once, and keeps.
 type Config struct {
 	Format int `json:"format"`
+	// Simulated is set when the plane is made, and never changes.
+	Simulated bool `json:"simulated,omitempty"`
 	// Initialized is set once the plane has served, and so may hold state.
 	Initialized bool `json:"initialized"`
 	// APIServer is the only address that may be other than loopback.
@@ -62,10 +69,10 @@ func (h Home) Config() (Config, error) {
 		return config, err
 	}
 	err = json.Unmarshal(data, &config)
-	if config.Format > format {
-		return config, refuse("%s was made by a newer Slipway (format %d; this one reads %d); run that version or a later one", h, config.Format, format)
+	if config.Format > newestFormat {
+		return config, refuse("%s was made by a newer Slipway (format %d; this one reads %d); run that version or a later one", h, config.Format, newestFormat)
 	}
-	if err != nil || slices.ContainsFunc(config.addresses(), func(a netip.AddrPort) bool { return a.Port() == 0 }) {
+	if err != nil || config.Simulated != (config.Format == simulatedFormat) || slices.ContainsFunc(config.addresses(), func(a netip.AddrPort) bool { return a.Port() == 0 }) {
 		return config, refuse("%s is damaged; correct it, or delete it to choose new ports", h.configFile())
 	}
 	return config, nil
@@ -73,18 +80,25 @@ func (h Home) Config() (Config, error) {
 
 // configure loads or makes the configuration, and stores it only once its
 // addresses are known to be free.
-func (h Home) configure(ctx context.Context, exposure Exposure) (Config, error) {
+func (h Home) configure(ctx context.Context, options Options) (Config, error) {
 	config, err := h.Config()
 	if errors.Is(err, fs.ErrNotExist) {
 		config, err = newConfig(ctx)
+		// A plane that has only lost this file stays what it was.
+		if exists(h.SimulatorData()) || options.Simulate && !h.hasDatabase() {
+			config.Format, config.Simulated = simulatedFormat, true
+		}
 	}
 	if err != nil {
+		return config, err
+	}
+	if err := h.CheckSimulate(config, options.Simulate); err != nil {
 		return config, err
 	}
 	if err := h.checkWhole(config); err != nil {
 		return config, err
 	}
-	config = exposure.applyTo(config)
+	config = options.Exposure.applyTo(config)
 	if port := config.APIServer.Port(); slices.Contains([]uint16{config.EtcdPort, config.PeerPort, config.WebhookPort}, port) {
 		return config, refuse("the plane itself uses port %d; give --listen another", port)
 	}
@@ -92,6 +106,14 @@ func (h Home) configure(ctx context.Context, exposure Exposure) (Config, error) 
 		return config, refuse("the plane cannot listen: %v; stop what uses the address, or choose another with --listen or in %s", err, h.configFile())
 	}
 	return config, h.store(config)
+}
+
+// CheckSimulate refuses to simulate a real plane, whose machines would be abandoned.
+func (h Home) CheckSimulate(config Config, simulate bool) error {
+	if simulate && !config.Simulated {
+		return refuse("the plane in %s is real, and stays so; set %s to another folder for a simulated one", h, HomeVariable)
+	}
+	return nil
 }
 
 func (h Home) store(config Config) error {
@@ -104,12 +126,16 @@ func (h Home) store(config Config) error {
 
 // checkWhole keeps a plane that has lost half its state from starting as if it were new.
 func (h Home) checkWhole(config Config) error {
-	hasData := exists(filepath.Join(h.EtcdData(), "member"))
+	hasData := h.hasDatabase()
 	switch {
 	case config.Initialized && !hasData:
 		return refuse("the database in %s is gone, and every cluster would be forgotten; restore it, or delete %s to start afresh", h.EtcdData(), h)
 	case hasData && !exists(h.PKI(EncryptionConfig)):
 		return refuse("%s is missing, and the Secrets in %s cannot be read without it; restore it from a copy", h.PKI(EncryptionConfig), h.EtcdData())
+	case config.Initialized && config.Simulated && !exists(h.SimulatorData()):
+		return refuse("%s is gone, and every simulated machine with it; restore it, or delete %s to start afresh", h.SimulatorData(), h)
 	}
 	return nil
 }
+
+func (h Home) hasDatabase() bool { return exists(filepath.Join(h.EtcdData(), "member")) }

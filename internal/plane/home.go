@@ -41,6 +41,9 @@ func (h Home) Kubeconfig() string { return h.path("kubeconfig") }
 // EtcdData is etcd's data directory.
 func (h Home) EtcdData() string { return h.path("etcd") }
 
+// SimulatorData holds the machines and API objects of a simulated plane's clusters.
+func (h Home) SimulatorData() string { return h.path("simulator.db") }
+
 // PKI is the path of a key, a certificate or a file that points at them.
 func (h Home) PKI(name string) string { return h.path("pki", name) }
 

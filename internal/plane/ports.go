@@ -26,7 +26,7 @@ func newConfig(ctx context.Context) (Config, error) {
 			continue
 		}
 		if ports = append(ports, port); len(ports) == 4 {
-			return Config{Format: format, APIServer: netip.AddrPortFrom(loopback, ports[0]), EtcdPort: ports[1], PeerPort: ports[2], WebhookPort: ports[3]}, nil
+			return Config{Format: realFormat, APIServer: netip.AddrPortFrom(loopback, ports[0]), EtcdPort: ports[1], PeerPort: ports[2], WebhookPort: ports[3]}, nil
 		}
 	}
 	return Config{}, fmt.Errorf("no free port from %d to %d on %s; is the loopback interface up?", firstPort, firstPort+portCount-1, loopback)

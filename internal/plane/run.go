@@ -26,6 +26,8 @@ const (
 // Options say how to run a plane.
 type Options struct {
 	Exposure Exposure
+	// Simulate makes a new plane a simulated one. An existing plane stays what it is.
+	Simulate bool
 	// Events receives the supervisor's log, besides the plane's folder.
 	Events io.Writer
 	// OnReady is called once, when every part first serves.
@@ -53,7 +55,7 @@ func (h Home) Run(ctx context.Context, options Options) error {
 		slog.NewTextHandler(file, nil),
 		slog.NewTextHandler(options.Events, &slog.HandlerOptions{Level: slog.LevelWarn}),
 	))}
-	if err := r.prepare(ctx, options.Exposure); err != nil {
+	if err := r.prepare(ctx, options); err != nil {
 		return err
 	}
 	for {
@@ -77,8 +79,8 @@ type runner struct {
 	wasReady     bool
 }
 
-func (r *runner) prepare(ctx context.Context, exposure Exposure) (err error) {
-	if r.config, err = r.home.configure(ctx, exposure); err != nil {
+func (r *runner) prepare(ctx context.Context, options Options) (err error) {
+	if r.config, err = r.home.configure(ctx, options); err != nil {
 		return err
 	}
 	if err := r.home.ensureKeys(); err != nil {
@@ -163,7 +165,7 @@ func allRunning(parts []supervisor.Status) bool {
 
 func (r *runner) publish(parts []supervisor.Status) Status {
 	status := Status{
-		Home: r.home, Running: true, PID: os.Getpid(),
+		Home: r.home, Running: true, PID: os.Getpid(), Simulated: r.config.Simulated,
 		Ready:  allRunning(parts),
 		Server: r.config.Server(), Listen: r.config.APIServer.String(), Kubeconfig: r.home.Kubeconfig(),
 		CertificatesExpire: r.certificates.expire, Parts: parts,

@@ -19,6 +19,8 @@ const pollEvery = 20 * time.Millisecond
 type Status struct {
 	Home    Home `json:"home"`
 	Running bool `json:"running"`
+	// Simulated says that none of the plane's machines is real.
+	Simulated bool `json:"simulated"`
 	// Ready is true while every part is running and healthy.
 	Ready bool `json:"ready"`
 	PID   int  `json:"pid,omitempty"`
@@ -35,14 +37,19 @@ type Status struct {
 func (h Home) Status() (Status, error) {
 	pid, held, err := h.holder()
 	if err != nil || !held {
-		return Status{Home: h}, err
+		return Status{Home: h, Simulated: h.isSimulated()}, err
 	}
 	var status Status
 	// Until it has written its own, the file is absent or a predecessor's.
 	if data, err := os.ReadFile(h.statusFile()); err != nil || json.Unmarshal(data, &status) != nil || status.PID != pid {
-		return Status{Home: h, Running: true, PID: pid}, nil //nolint:nilerr // The plane is starting.
+		return Status{Home: h, Running: true, PID: pid, Simulated: h.isSimulated()}, nil //nolint:nilerr // The plane is starting.
 	}
 	return status, nil
+}
+
+func (h Home) isSimulated() bool {
+	config, _ := h.Config()
+	return config.Simulated
 }
 
 func (h Home) publish(status Status) error {

@@ -51,12 +51,6 @@ const (
 	etcdDialTimeout       = 10 * time.Second
 	etcdCallTimeout       = 15 * time.Second
 	controlPlaneTimeout   = 3 * time.Minute
-	workloadQPS           = 20
-	workloadBurst         = 30
-
-	// connectRetry replaces 30 seconds, which a new cluster would mostly spend
-	// waiting with its API server already up.
-	connectRetry = time.Second
 )
 
 func addClusterAPIToScheme(scheme *runtime.Scheme) error {
@@ -106,7 +100,7 @@ type reconciler interface {
 }
 
 // setupClusterAPI returns the connections to the workload clusters, for Slipway to share.
-func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) (clustercache.ClusterCache, error) {
+func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace) (clustercache.ClusterCache, error) {
 	if err := index.AddDefaultIndexes(ctx, mgr); err != nil {
 		return nil, err
 	}
@@ -118,7 +112,7 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) (clustercache.Cluste
 	workloads, err := clustercache.SetupWithManager(ctx, mgr, clustercache.Options{
 		SecretClient: secrets,
 		Cache:        coresetup.ClusterCacheCacheOptions(),
-		Client:       coresetup.ClusterCacheClientOptions(managerName, workloadQPS, workloadBurst),
+		Client:       coresetup.ClusterCacheClientOptions(managerName, pace.workloadQPS, pace.workloadBurst),
 	}, options)
 	if err != nil {
 		return nil, err
@@ -127,12 +121,12 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) (clustercache.Cluste
 	if !ok {
 		return nil, errors.New("the ClusterCache no longer lets its retry interval be set")
 	}
-	tunable.SetConnectionCreationRetryInterval(connectRetry)
+	tunable.SetConnectionCreationRetryInterval(pace.connectRetry)
 
 	cached, live := mgr.GetClient(), mgr.GetAPIReader()
 	for _, r := range []reconciler{
 		&cluster.Reconciler{Client: cached, APIReader: live, ClusterCache: workloads, RemoteConnectionGracePeriod: remoteConnectionGrace},
-		&machine.Reconciler{Client: cached, APIReader: live, ClusterCache: workloads, RemoteConditionsGracePeriod: remoteConditionsGrace},
+		&machine.Reconciler{Client: cached, APIReader: live, ClusterCache: nudging{workloads, cached, pace.drainRetry, awaitedDrain}, RemoteConditionsGracePeriod: remoteConditionsGrace},
 		&machineset.Reconciler{Client: cached, APIReader: live, ClusterCache: workloads, PreflightChecks: sets.New(clusterv1.MachineSetPreflightCheckAll)},
 		&machinedeployment.Reconciler{Client: cached, APIReader: live},
 		&machinehealthcheck.Reconciler{Client: cached, ClusterCache: workloads},
@@ -144,7 +138,7 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager) (clustercache.Cluste
 	}
 	options.ReconciliationTimeout = controlPlaneTimeout
 	err = (&kubeadmcontrolplane.Reconciler{
-		Client: cached, APIReader: live, SecretCachingClient: secrets, ClusterCache: nudging{workloads, cached},
+		Client: cached, APIReader: live, SecretCachingClient: secrets, ClusterCache: nudging{workloads, cached, pace.nudgeEvery, awaitedControlPlane},
 		EtcdDialTimeout: etcdDialTimeout, EtcdCallTimeout: etcdCallTimeout, EtcdLogger: zap.NewNop(),
 		RemoteConditionsGracePeriod: remoteConditionsGrace,
 	}).SetupWithManager(ctx, mgr, options)

@@ -1,5 +1,6 @@
 // Package controllers runs all of the plane's controllers and webhooks in one
-// manager: Cluster API's, Kubernetes' two, the local provider's and Slipway's.
+// manager: Cluster API's, Kubernetes' two, the local provider's or the
+// simulator's, and Slipway's.
 package controllers
 
 import (
@@ -26,6 +27,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/localinfra"
 	"github.com/slipway-k8s/slipway/internal/plane"
+	"github.com/slipway-k8s/slipway/internal/simulator"
 	"github.com/slipway-k8s/slipway/internal/site/all"
 )
 
@@ -42,7 +44,7 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := install.Ensure(ctx, api, install.Webhooks{URL: plane.URL(config.Webhook()), Authority: authority}); err != nil {
+	if err := install.Ensure(ctx, api, install.Webhooks{URL: plane.URL(config.Webhook()), Authority: authority}, config.Simulated); err != nil {
 		return err
 	}
 
@@ -63,14 +65,22 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	if err != nil {
 		return err
 	}
-	workloads, err := setupClusterAPI(ctx, mgr)
+	workloads, err := setupClusterAPI(ctx, mgr, paceFor(config))
 	if err != nil {
 		return fmt.Errorf("setting up Cluster API: %w", err)
 	}
-	if err := localinfra.Setup(ctx, mgr); err != nil {
+	providers := all.Providers()
+	if config.Simulated {
+		simulation, err := simulator.Setup(mgr, home.SimulatorData())
+		if err != nil {
+			return fmt.Errorf("setting up the simulator: %w", err)
+		}
+		defer simulation.Close()
+		providers = simulation.Providers(providers)
+	} else if err := localinfra.Setup(ctx, mgr); err != nil {
 		return fmt.Errorf("setting up the local provider: %w", err)
 	}
-	if err := controller.Setup(ctx, mgr, controller.Options{Providers: all.Providers(), Workloads: workloads}); err != nil {
+	if err := controller.Setup(ctx, mgr, controller.Options{Providers: providers, Workloads: workloads, Simulated: config.Simulated}); err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)
 	}
 	if err := errors.Join(mgr.Add(housekeeping{api}), serveHealth(mgr)); err != nil {

@@ -1,0 +1,26 @@
+package harness
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// SimulatedVersions are those of a simulated plane's NodeImages, from old to new.
+var SimulatedVersions = []string{"1.31.9", "1.32.3", "1.33.4", "1.34.3", "1.35.1"}
+
+// NewSimulatedPlane returns a running simulated plane without root. It holds the
+// Site local, and a NodeImage such as v1-34-3 for each of SimulatedVersions.
+// Their documents are in site.yaml in its working directory.
+func NewSimulatedPlane(t testing.TB) *Plane {
+	t.Helper()
+	p := NewUnprivilegedPlane(t).Up(t, "--simulate")
+	documents := []string{"{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: local}, spec: {local: {}}}"}
+	for _, version := range SimulatedVersions {
+		documents = append(documents, fmt.Sprintf(
+			"{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: %[1]s}, spec: {site: local, ref: %[1]s, version: %[2]s}}",
+			"v"+strings.ReplaceAll(version, ".", "-"), version))
+	}
+	p.Must(t, "apply", "-f", p.Write(t, "site.yaml", "---\n"+strings.Join(documents, "\n---\n")+"\n"))
+	return p
+}
