@@ -18,7 +18,7 @@ func NewSimulatedPlane(t testing.TB) *Plane {
 	documents := []string{"{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: local}, spec: {local: {}}}"}
 	for _, version := range SimulatedVersions {
 		documents = append(documents, fmt.Sprintf(
-			"{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: %[1]s}, spec: {site: local, ref: %[1]s, version: %[2]s}}",
+			"{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: %[1]s}, spec: {site: local, ref: %[1]s, version: %[2]s, os: debian}}",
 			"v"+strings.ReplaceAll(version, ".", "-"), version))
 	}
 	p.Must(t, "apply", "-f", p.Write(t, "site.yaml", "---\n"+strings.Join(documents, "\n---\n")+"\n"))
