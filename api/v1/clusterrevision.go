@@ -81,6 +81,10 @@ type Rollout struct {
 	Steps []RolloutStep `json:"steps"`
 	// Since is when those began.
 	Since metav1.Time `json:"since"`
+	// Images names the NodeImages that machines may run until the rollout ends.
+	// +optional
+	// +listType=set
+	Images []string `json:"images,omitempty"`
 }
 
 // RolloutStep brings one group to a size and an image.

@@ -4,6 +4,10 @@ package v1
 type ManagedClusterStatus struct {
 	Status `json:",inline"`
 
+	// Site is the Site where the machines run.
+	// +optional
+	Site string `json:"site,omitempty"`
+
 	// Version is the exact Kubernetes version that spec.version resolved to.
 	// +optional
 	Version string `json:"version,omitempty"`
@@ -82,6 +86,10 @@ type HeldPlan struct {
 type NodeGroupStatus struct {
 	// Name is the group's name.
 	Name string `json:"name"`
+
+	// Version is the exact Kubernetes version that the group resolved to.
+	// +optional
+	Version string `json:"version,omitempty"`
 
 	MachineCounts `json:",inline"`
 }

@@ -23,10 +23,13 @@ import (
 // answerTimeout is longer than the manager allows its checks.
 const answerTimeout = 90 * time.Second
 
-// answer is what the manager says that applying some documents would do.
+// answer is what the manager says that applying some documents would do. It is the output of "plan -o".
 type answer struct {
-	findings finding.List
-	changes  []machineChange
+	Findings  finding.List    `json:"findings"`
+	Changes   []machineChange `json:"changes"`
+	Clusters  []clusterPlan   `json:"clusters"`
+	Edits     []v1.ObjectRef  `json:"edits"`
+	Simulated bool            `json:"simulated,omitempty"`
 }
 
 type machineChange struct {
@@ -34,37 +37,74 @@ type machineChange struct {
 	v1.MachineChange
 }
 
+type clusterPlan struct {
+	Namespace string `json:"namespace"`
+	v1.PlanSummary
+}
+
+// newAnswer has lists that JSON shows as [] and not null.
+func newAnswer(findings finding.List) answer {
+	return answer{Findings: orEmpty(findings), Changes: []machineChange{}, Clusters: []clusterPlan{}, Edits: []v1.ObjectRef{}}
+}
+
+// changesOf returns one cluster's changes.
+func (a answer) changesOf(cluster clusterPlan) (changes []v1.MachineChange) {
+	for _, change := range a.Changes {
+		if change.Namespace == cluster.Namespace && change.Cluster == cluster.Cluster {
+			changes = append(changes, change.MachineChange)
+		}
+	}
+	return changes
+}
+
+func (a *answer) add(namespace string, status *v1.ClusterPlanStatus) {
+	// Each plan carries the Sites and NodeImages, and so repeats what is said of them.
+	a.Findings, a.Edits = appendNew(a.Findings, status.Findings), appendNew(a.Edits, status.Edits)
+	for _, change := range status.Changes {
+		a.Changes = append(a.Changes, machineChange{namespace, change})
+	}
+	for _, cluster := range status.Clusters {
+		a.Clusters = append(a.Clusters, clusterPlan{namespace, cluster})
+	}
+	a.Simulated = status.Simulated
+}
+
+func appendNew[S ~[]E, E comparable](list S, more []E) S {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
 // ask puts the documents to the manager, in one ClusterPlan for each namespace.
 func (m *manager) ask(ctx context.Context, set *spec.Set) (answer, error) {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	clusters := map[string][]*v1.ManagedCluster{}
-	for _, cluster := range set.Clusters {
-		clusters[cluster.Namespace] = append(clusters[cluster.Namespace], cluster)
+	tenants := map[string]*spec.Set{}
+	for _, object := range (&spec.Set{Templates: set.Templates, Clusters: set.Clusters}).Objects() {
+		if tenants[object.GetNamespace()] == nil {
+			tenants[object.GetNamespace()] = &spec.Set{}
+		}
+		tenants[object.GetNamespace()].Add(object)
 	}
-	if len(clusters) == 0 {
-		clusters[m.namespace] = nil
+	if len(tenants) == 0 {
+		tenants[m.namespace] = &spec.Set{}
 	}
 
-	var result answer
-	for _, namespace := range slices.Sorted(maps.Keys(clusters)) {
-		status, err := m.plan(ctx, namespace, &spec.Set{Sites: set.Sites, Images: set.Images, Clusters: clusters[namespace]})
-		if isMissingNamespace(err) && clusters[namespace] != nil {
-			result.findings.About(spec.Ref(clusters[namespace][0])).Field("metadata.namespace").Error(
+	result := newAnswer(nil)
+	for _, namespace := range slices.Sorted(maps.Keys(tenants)) {
+		own := tenants[namespace]
+		status, err := m.plan(ctx, namespace, &spec.Set{Sites: set.Sites, Images: set.Images, Templates: own.Templates, Clusters: own.Clusters})
+		if isMissingNamespace(err) && len(own.Objects()) > 0 {
+			result.Findings.About(spec.Ref(own.Objects()[0])).Field("metadata.namespace").Error(
 				"the manager has no namespace "+finding.Quote(namespace), "create it there first, with \"kubectl create namespace\" and the manager's kubeconfig")
 			continue
 		} else if err != nil {
-			return answer{}, err
+			return result, err
 		}
-		for _, f := range status.Findings {
-			// Each plan carries the Sites and NodeImages, and so repeats their findings.
-			if !slices.Contains(result.findings, f) {
-				result.findings = append(result.findings, f)
-			}
-		}
-		for _, change := range status.Changes {
-			result.changes = append(result.changes, machineChange{namespace, change})
-		}
+		result.add(namespace, status)
 	}
 	return result, nil
 }

@@ -26,8 +26,8 @@ type deleteOptions struct {
 func (a *app) delete() *cobra.Command {
 	var o deleteOptions
 	cmd := &cobra.Command{
-		Use:   "delete ([cluster|site|image] NAME... | -f FILE...)",
-		Short: "Delete clusters, sites or node images",
+		Use:   "delete ([cluster|site|image|template] NAME... | -f FILE...)",
+		Short: "Delete clusters, sites, node images or templates",
 		Long: `Deletes a cluster with all its machines and their data, and waits until they are
 gone. That needs a yes: at the prompt, or with --yes. A Site or NodeImage can be
 deleted only with or after the clusters that use it.`,
@@ -59,8 +59,8 @@ func (a *app) runDelete(ctx context.Context, o deleteOptions) error {
 	if err != nil {
 		return err
 	}
-	others := (&spec.Set{Sites: doomed.Sites, Images: doomed.Images}).Objects()
-	if err := a.checkUnused(ctx, m, others, doomed.Clusters); err != nil {
+	others := (&spec.Set{Sites: doomed.Sites, Images: doomed.Images, Templates: doomed.Templates}).Objects()
+	if err := a.checkUnused(ctx, m, (&spec.Set{Sites: doomed.Sites, Images: doomed.Images}).Objects(), doomed.Clusters); err != nil {
 		return err
 	}
 	if len(doomed.Clusters) > 0 && !o.yes {

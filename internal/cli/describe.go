@@ -46,14 +46,15 @@ func (a *app) describe() *cobra.Command {
 			return a.encode(*output, description{cluster, machines})
 		}
 		state, message := stateOf(cluster)
-		a.printTable([][]string{
-			{"Cluster:", cluster.Namespace + "/" + cluster.Name},
+		a.printTable(append([][]string{
+			{"Cluster:", titleOf(cluster)},
 			{"State:", state + ": " + message},
-			{"Site:", cluster.Spec.Site},
+			{"Site:", cmp.Or(cluster.Status.Site, cluster.Spec.Site)},
 			{"Kubernetes:", cmp.Or(cluster.Status.Version, "not chosen yet")},
 			{"Image:", cmp.Or(cluster.Status.Image, "not chosen yet")},
 			{"API server:", cmp.Or(cluster.Status.Endpoint, "none yet")},
-		})
+			{"Certificates expire:", cmp.Or(cluster.Status.CertificatesExpire, "not known yet")},
+		}, updateRows(cluster)...))
 		if cluster.Status.Nodes != "" {
 			a.printf("")
 			a.printTable(tree(cluster, machines))
@@ -61,6 +62,20 @@ func (a *app) describe() *cobra.Command {
 		return a.printEvents(cmd.Context(), m, cluster)
 	}
 	return cmd
+}
+
+func titleOf(cluster *v1.ManagedCluster) string {
+	if cluster.Status.Simulated {
+		return cluster.Namespace + "/" + cluster.Name + " (simulated)"
+	}
+	return cluster.Namespace + "/" + cluster.Name
+}
+
+func updateRows(cluster *v1.ManagedCluster) (rows [][]string) {
+	for _, update := range cluster.Status.Updates {
+		rows = append(rows, []string{"Update waiting:", update})
+	}
+	return rows
 }
 
 func (a *app) namedCluster(ctx context.Context, args []string) (*manager, *v1.ManagedCluster, error) {

@@ -13,6 +13,8 @@ const (
 	exitDone    = 0
 	exitFailed  = 1
 	exitRefused = 2
+	// exitChanges is what "plan --exit-code" gives when there are any.
+	exitChanges = 3
 )
 
 // refusalError is bad input or a failed check. Nothing was changed.

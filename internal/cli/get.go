@@ -28,8 +28,8 @@ type getOptions struct {
 func (a *app) get() *cobra.Command {
 	var o getOptions
 	cmd := &cobra.Command{
-		Use:   "get [clusters|sites|images] [NAME...]",
-		Short: "List clusters, sites or node images",
+		Use:   "get [clusters|sites|images|templates] [NAME...]",
+		Short: "List clusters, sites, node images or templates",
 		Example: `  slipway get
   slipway get images
   slipway get demo -o yaml`,
@@ -89,7 +89,7 @@ func (a *app) printObjects(ctx context.Context, m *manager, namespace string, o 
 	if err != nil {
 		return err
 	}
-	withNamespace := o.allNamespaces && o.kind == v1.KindManagedCluster
+	withNamespace := o.allNamespaces && spec.IsNamespaced(o.kind)
 	rows := [][]string{nil}
 	if withNamespace {
 		rows[0] = []string{"NAMESPACE"}

@@ -61,7 +61,7 @@ func (m *manager) names(ctx context.Context, kind, namespace string) ([]string, 
 
 // ref names an object in the manager's namespace, if its kind has one.
 func (m *manager) ref(kind, name string) v1.ObjectRef {
-	if kind == v1.KindManagedCluster {
+	if spec.IsNamespaced(kind) {
 		return v1.ObjectRef{Kind: kind, Namespace: m.namespace, Name: name}
 	}
 	return v1.ObjectRef{Kind: kind, Name: name}

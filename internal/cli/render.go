@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
 )
 
@@ -38,7 +36,10 @@ stored object's UID.`,
 		if *output == formatJSON {
 			return a.renderList(result.Clusters)
 		}
-		for object := range rendered(result.Clusters) {
+		for object, err := range rendered(result.Clusters) {
+			if err != nil {
+				return err
+			}
 			a.printf("---")
 			if err := a.encode(formatYAML, object); err != nil {
 				return err
@@ -51,7 +52,10 @@ stored object's UID.`,
 
 func (a *app) renderList(clusters []review.Cluster) error {
 	var items []json.RawMessage
-	for object := range rendered(clusters) {
+	for object, err := range rendered(clusters) {
+		if err != nil {
+			return err
+		}
 		item, err := object.MarshalJSON()
 		if err != nil {
 			return err
@@ -62,11 +66,16 @@ func (a *app) renderList(clusters []review.Cluster) error {
 }
 
 // rendered holds one cluster's objects at a time, since a fleet's would fill the memory.
-func rendered(clusters []review.Cluster) iter.Seq[*unstructured.Unstructured] {
-	return func(yield func(*unstructured.Unstructured) bool) {
+func rendered(clusters []review.Cluster) iter.Seq2[*unstructured.Unstructured, error] {
+	return func(yield func(*unstructured.Unstructured, error) bool) {
 		for _, cluster := range clusters {
-			for _, object := range render.Cluster(client.ObjectKeyFromObject(cluster.Object), cluster.Revision, cluster.Provider) {
-				if !yield(object) {
+			objects, err := cluster.Renderer().All()
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, object := range objects {
+				if !yield(object, nil) {
 					return
 				}
 			}

@@ -35,28 +35,31 @@ func (m *manager) store(ctx context.Context, object spec.Object) (outcome, error
 		return "", err
 	}
 
+	// Server-side apply keeps fields that another tool set, such as a group added
+	// with "kubectl edit". The plan was for the file, so the spec is set whole, in one write.
+	if !isNew {
+		err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+			stored := spec.New(ref.Kind)
+			if err := m.Get(ctx, keyOf(ref), stored); err != nil || spec.SameSpec(stored, object) {
+				return err
+			}
+			spec.CopySpec(stored, object)
+			return m.Update(ctx, stored, fieldOwner)
+		})
+		if err != nil {
+			return "", err
+		}
+	}
 	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		return "", err
 	}
-	if err := m.Apply(ctx, client.ApplyConfigurationFromUnstructured(&unstructured.Unstructured{Object: content}), fieldOwner, client.ForceOwnership); err != nil {
-		return "", err
-	}
-	// Server-side apply keeps fields that another tool set, such as a group added
-	// with "kubectl edit". The plan was for the file, so they have to go.
-	var after spec.Object
-	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		after = spec.New(ref.Kind)
-		if err := m.Get(ctx, keyOf(ref), after); err != nil || spec.SameSpec(after, object) {
-			return err
-		}
-		spec.CopySpec(after, object)
-		return m.Update(ctx, after, fieldOwner)
-	})
+	after := &unstructured.Unstructured{Object: content}
+	err = m.Apply(ctx, client.ApplyConfigurationFromUnstructured(after), fieldOwner, client.ForceOwnership)
 	switch {
 	case isNew:
 		return created, err
-	case spec.SameSpec(before, after) && maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations()):
+	case spec.SameSpec(before, object) && maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations()):
 		return unchanged, err
 	}
 	return configured, err

@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -43,12 +44,24 @@ func timeoutFlag(cmd *cobra.Command, into *time.Duration) {
 	cmd.Flags().Var((*timeoutValue)(into), "timeout", "how long to wait, or 0 for no limit; the manager carries on regardless")
 }
 
-// readyCondition is nil until the manager has looked at the current spec.
+// readyCondition is nil until the manager has looked at the current spec and request.
 func readyCondition(cluster *v1.ManagedCluster) *metav1.Condition {
-	if cluster.Status.ObservedGeneration != cluster.Generation {
+	ready := meta.FindStatusCondition(cluster.Status.Conditions, v1.ConditionReady)
+	// A request, being an annotation, does not raise the generation.
+	if ready == nil || cluster.Status.ObservedGeneration != cluster.Generation || ready.Status == metav1.ConditionTrue && pendingRequest(cluster).Serial > 0 {
 		return nil
 	}
-	return meta.FindStatusCondition(cluster.Status.Conditions, v1.ConditionReady)
+	return ready
+}
+
+// awaitObserved returns the cluster once the manager has looked at its current spec.
+func (m *manager) awaitObserved(ctx context.Context, cluster *v1.ManagedCluster, timeout time.Duration) (live *v1.ManagedCluster, err error) {
+	err = wait.PollUntilContextTimeout(ctx, lookEvery/5, timeout, true, func(ctx context.Context) (bool, error) {
+		live = &v1.ManagedCluster{}
+		err := m.Get(ctx, client.ObjectKeyFromObject(cluster), live)
+		return readyCondition(live) != nil, err
+	})
+	return live, err
 }
 
 // stateOf returns the condition that holds, and its message.
@@ -147,6 +160,9 @@ func (v *view) look(ctx context.Context, m *manager, cluster *v1.ManagedCluster,
 	summary := message
 	if state == v1.ConditionReconciling && len(machines) > 0 && live.Status.Nodes != "" {
 		summary = live.Status.Nodes + " nodes ready"
+		if live.Status.Simulated {
+			summary = "(simulated) " + summary
+		}
 	}
 	v.rows = append(v.rows, []string{key.Name, state, summary})
 	for _, machine := range machines {

@@ -18,7 +18,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// admitter judges Sites, NodeImages and ManagedClusters as "slipway validate"
+// admitter judges the kinds that users write as "slipway validate"
 // does. It never asks a site, and only warns of a missing reference.
 type admitter struct{ base }
 
@@ -48,10 +48,10 @@ func (a admitter) admitWrite(ctx context.Context, request admission.Request) (fi
 		return reader.Findings, nil
 	}
 	if request.Operation == admissionv1.Update && !reader.Findings.Refused() {
-		// Whatever the rules have become, a finalizer or label must stay editable.
+		// Whatever the rules have become, a finalizer, a label or a safety switch must stay editable.
 		var old spec.Reader
 		old.ReadObject(request.OldObject.Raw)
-		if was := old.Set.Objects(); len(was) == 1 && spec.SameSpec(was[0], objects[0]) {
+		if was := old.Set.Objects(); len(was) == 1 && asksNothingNew(was[0], objects[0]) {
 			return nil, nil
 		}
 	}
@@ -61,6 +61,14 @@ func (a admitter) admitWrite(ctx context.Context, request admission.Request) (fi
 	}
 	options.MayArrive = true
 	return reader.With(review.Documents(&reader.Set, options).Findings), nil
+}
+
+func asksNothingNew(was, is spec.Object) bool {
+	if cluster, ok := is.(*v1.ManagedCluster); ok {
+		old := was.(*v1.ManagedCluster)
+		old.Spec.Paused, old.Spec.DeletionProtection = cluster.Spec.Paused, cluster.Spec.DeletionProtection
+	}
+	return spec.SameSpec(was, is) && was.GetAnnotations()[v1.AnnotationRequest] == is.GetAnnotations()[v1.AnnotationRequest]
 }
 
 // admitClusterDeletion refuses "--cascade=orphan". Whoever asks for it expects

@@ -5,13 +5,21 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/tools/events"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/controllers/clustercache"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/buildinfo"
+	"github.com/slipway-k8s/slipway/internal/crdschema"
+	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/install"
+	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
@@ -23,6 +31,13 @@ const (
 	checkTimeout = time.Minute
 )
 
+// Judge is Cluster API's own logic for whether a machine is up to date.
+type Judge interface {
+	// Outdated names those of a group's machines that would be replaced under a
+	// KubeadmControlPlane or MachineDeployment. Its templates need not be stored.
+	Outdated(ctx context.Context, owner *unstructured.Unstructured, templates render.Objects, machines []clusterv1.Machine) ([]string, error)
+}
+
 // base is what every reconciler and the webhook share.
 type base struct {
 	client client.Client
@@ -31,37 +46,89 @@ type base struct {
 	events    events.EventRecorder
 	providers site.Providers
 	workloads clustercache.ClusterCache
+	judge     Judge
 	simulated bool
+	// rules are the options of a review that do not change.
+	rules review.Options
 }
 
 func newBase(mgr ctrl.Manager, options Options) base {
 	return base{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("slipway"),
-		providers: options.Providers, workloads: options.Workloads, simulated: options.Simulated,
+		providers: options.Providers, workloads: options.Workloads, judge: options.Judge, simulated: options.Simulated,
+		rules: review.Options{
+			Providers: options.Providers, Schemas: crdschema.New(install.CRDs()),
+			Catalogue: options.Catalogue, ClusterAPI: buildinfo.Read().ClusterAPI,
+		},
 	}
 }
 
 // options loads what the manager holds that bears on a set of documents.
 func (b base) options(ctx context.Context, from client.Reader, set *spec.Set) (review.Options, error) {
+	options := b.rules
+	options.Today = time.Now().UTC().Format(time.DateOnly)
 	var sites v1.SiteList
 	if err := from.List(ctx, &sites); err != nil {
-		return review.Options{}, fmt.Errorf("listing Sites: %w", err)
+		return options, fmt.Errorf("listing Sites: %w", err)
 	}
 	var images v1.NodeImageList
 	if err := from.List(ctx, &images); err != nil {
-		return review.Options{}, fmt.Errorf("listing NodeImages: %w", err)
+		return options, fmt.Errorf("listing NodeImages: %w", err)
 	}
-	running := map[v1.ObjectRef]*v1.ClusterRevisionSpec{}
+	options.Held = review.Held{
+		Sites: sites.Items, Images: images.Items,
+		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{},
+	}
+	for namespace := range templateNamespaces(set) {
+		var templates v1.ClusterTemplateList
+		if err := from.List(ctx, &templates, client.InNamespace(namespace)); err != nil {
+			return options, fmt.Errorf("listing ClusterTemplates: %w", err)
+		}
+		options.Held.Templates = append(options.Held.Templates, templates.Items...)
+	}
 	for _, cluster := range set.Clusters {
-		revision, err := find[v1.ClusterRevision](ctx, from, client.ObjectKeyFromObject(cluster))
+		key := client.ObjectKeyFromObject(cluster)
+		revision, err := find[v1.ClusterRevision](ctx, from, key)
 		if err != nil {
-			return review.Options{}, err
+			return options, err
+		} else if revision == nil {
+			continue
 		}
-		if revision != nil {
-			running[spec.Ref(cluster)] = &revision.Spec
+		machines, err := b.machines(ctx, from, key)
+		if err != nil {
+			return options, err
+		}
+		options.Held.Running[spec.Ref(cluster)] = &revision.Spec
+		options.Held.Machines[spec.Ref(cluster)] = explain.Machines(machines, b.providers.IsDeadEnd)
+	}
+	return options, nil
+}
+
+// templateNamespaces lists the namespaces in which documents are or name a template.
+func templateNamespaces(set *spec.Set) sets.Set[string] {
+	namespaces := sets.New[string]()
+	for _, template := range set.Templates {
+		namespaces.Insert(template.Namespace)
+	}
+	for _, cluster := range set.Clusters {
+		if cluster.Spec.ClusterTemplate != "" {
+			namespaces.Insert(cluster.Namespace)
 		}
 	}
-	return review.Options{Providers: b.providers, Held: review.Held{Sites: sites.Items, Images: images.Items, Running: running}}, nil
+	return namespaces
+}
+
+// machines lists a cluster's Machines. Only the cache has an index of them.
+func (b base) machines(ctx context.Context, from client.Reader, cluster client.ObjectKey) ([]clusterv1.Machine, error) {
+	var ofCluster client.ListOption = client.MatchingFields{clusterIndex: cluster.Name}
+	if from == b.live {
+		ofCluster = client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name}
+	}
+	var machines clusterv1.MachineList
+	if err := from.List(ctx, &machines, client.InNamespace(cluster.Namespace), ofCluster); err != nil {
+		return nil, fmt.Errorf("listing Machines: %w", err)
+	}
+	return machines.Items, nil
 }
 
 // check judges documents in full, asking their sites too.

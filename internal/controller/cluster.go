@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,12 +15,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
 const (
 	finalizer = "slipway.dev/cluster"
-	// siteIndex finds the ManagedClusters of a Site.
+	// siteIndex finds the ManagedClusters of a Site. Those whose template names it are under "".
 	siteIndex = "spec.site"
 	// clusterIndex finds the Machines of a Cluster.
 	clusterIndex = "slipway.dev/cluster"
@@ -27,7 +29,11 @@ const (
 
 // clusterReconciler turns a ManagedCluster into a revision, and the revision
 // into Cluster API objects.
-type clusterReconciler struct{ base }
+type clusterReconciler struct {
+	base
+	// controller takes the watches on clusters' nodes.
+	controller controller.Controller
+}
 
 // scope is what one reconcile knows, and what it has found out.
 type scope struct {
@@ -37,11 +43,30 @@ type scope struct {
 	revision *v1.ClusterRevision
 	// findings holds the reasons why the current spec is not being followed.
 	findings finding.List
+	// held is the plan that waits for approval, if there is one.
+	held *v1.HeldPlan
+	// updates is what a refresh would take.
+	updates []string
+	// machines and observed are what existed when the revision was settled on.
+	machines []clusterv1.Machine
+	observed explain.Observed
+	// unapplied is true while the revision waits for the cache before it is applied.
+	unapplied bool
+	// nodesMarked is true once the nodes have their labels and taints.
+	nodesMarked bool
 	// again is when to look again without being told to, if at all.
 	again time.Duration
 }
 
-func (r clusterReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
+// lookAgain asks for another reconcile, no later than after a wait.
+func (s *scope) lookAgain(wait time.Duration) {
+	if s.again == 0 || wait < s.again {
+		s.again = wait
+	}
+}
+
+func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
+	r := &clusterReconciler{base: b}
 	err := errors.Join(
 		mgr.GetFieldIndexer().IndexField(ctx, &v1.ManagedCluster{}, siteIndex, func(object client.Object) []string {
 			return []string{object.(*v1.ManagedCluster).Spec.Site}
@@ -56,18 +81,23 @@ func (r clusterReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
 	builder := ctrl.NewControllerManagedBy(mgr).For(&v1.ManagedCluster{}).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).
-		Watches(&clusterv1.Cluster{}, &handler.EnqueueRequestForObject{})
+		Watches(&clusterv1.Cluster{}, &handler.EnqueueRequestForObject{}).
+		Watches(&v1.ClusterTemplate{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfTemplate)).
+		WatchesRawSource(r.workloads.GetClusterSource("slipway", func(_ context.Context, cluster client.Object) []ctrl.Request {
+			return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(cluster)}}
+		}))
 	for _, part := range []client.Object{&clusterv1.Machine{}, &clusterv1.MachineDeployment{}, &controlplanev1.KubeadmControlPlane{}} {
 		builder = builder.Watches(part, handler.EnqueueRequestsFromMapFunc(clusterOfPart))
 	}
 	for _, input := range []client.Object{&v1.Site{}, &v1.NodeImage{}} {
 		builder = builder.Watches(input, handler.EnqueueRequestsFromMapFunc(r.clustersAtSite))
 	}
-	return builder.Complete(r)
+	r.controller, err = builder.Build(r)
+	return err
 }
 
 // Reconcile implements reconcile.Reconciler.
-func (r clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+func (r *clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	s := &scope{key: request.NamespacedName}
 	err := r.removeAbandoned(ctx, s)
 	if err != nil {
@@ -88,8 +118,8 @@ func (r clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 	if err = errors.Join(err, r.reportCluster(ctx, s, err)); err != nil {
 		return ctrl.Result{}, err
 	}
-	if s.findings.Refused() && s.again == 0 {
-		s.again = recheckEvery
+	if s.findings.Refused() {
+		s.lookAgain(recheckEvery)
 	}
 	return ctrl.Result{RequeueAfter: s.again}, nil
 }
@@ -102,13 +132,21 @@ func clusterOfPart(_ context.Context, part client.Object) []ctrl.Request {
 	return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: part.GetNamespace(), Name: name}}}
 }
 
-func (r clusterReconciler) clustersAtSite(ctx context.Context, object client.Object) []ctrl.Request {
+func (r *clusterReconciler) clustersAtSite(ctx context.Context, object client.Object) []ctrl.Request {
 	name := object.GetName()
 	if image, ok := object.(*v1.NodeImage); ok {
 		name = image.Spec.Site
 	}
+	return slices.Concat(r.requests(ctx, client.MatchingFields{siteIndex: name}), r.requests(ctx, client.MatchingFields{siteIndex: ""}))
+}
+
+func (r *clusterReconciler) clustersOfTemplate(ctx context.Context, template client.Object) []ctrl.Request {
+	return r.requests(ctx, client.InNamespace(template.GetNamespace()))
+}
+
+func (r *clusterReconciler) requests(ctx context.Context, which client.ListOption) []ctrl.Request {
 	var clusters v1.ManagedClusterList
-	if err := r.client.List(ctx, &clusters, client.MatchingFields{siteIndex: name}); err != nil {
+	if err := r.client.List(ctx, &clusters, which, client.UnsafeDisableDeepCopy); err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot list ManagedClusters")
 	}
 	requests := make([]ctrl.Request, len(clusters.Items))

@@ -9,12 +9,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/review"
 )
 
-// converge follows the spec if it passes every check. If not, the revision
-// that runs stays in force.
-func (r clusterReconciler) converge(ctx context.Context, s *scope) (err error) {
+// converge follows the spec if it passes every check, and is approved where it
+// has to be. If not, the revision that runs stays in force.
+func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) {
 	if s.revision, err = find[v1.ClusterRevision](ctx, r.client, s.key); err != nil {
 		return err
 	}
@@ -22,47 +21,39 @@ func (r clusterReconciler) converge(ctx context.Context, s *scope) (err error) {
 		s.revision = nil
 		return nil
 	}
-	accepted, err := r.accept(ctx, s)
-	if err != nil || accepted == nil && s.revision == nil {
-		return err
+	var next *v1.ClusterRevisionSpec
+	if !s.cluster.Spec.Paused {
+		if next, err = r.accept(ctx, s); err != nil {
+			return err
+		}
+	}
+	if next == nil && s.revision == nil {
+		return nil
 	}
 	// Not only at first: "kubectl replace" drops it.
 	if err := r.setFinalizer(ctx, s.cluster, controllerutil.AddFinalizer); err != nil {
 		return err
 	}
-	if accepted != nil && accepted.Changed() {
-		if err := r.record(ctx, s, accepted.Revision); err != nil {
+	if next != nil {
+		if err := r.record(ctx, s, next); err != nil {
 			return err
 		}
 	}
-	return r.apply(ctx, s)
-}
-
-// accept returns what the spec resolves to, or nil if it is refused.
-func (r clusterReconciler) accept(ctx context.Context, s *scope) (*review.Cluster, error) {
-	// The image is chosen once and for all, so not from a cache that may lack the newest.
-	from := r.live
-	if s.revision != nil {
-		from = r.client
+	if s.cluster.Spec.Paused {
+		return r.setPaused(ctx, s, true)
 	}
-	set := setOf(s.cluster)
-	options, err := r.options(ctx, from, set)
-	if err != nil {
-		return nil, err
+	// A pause ends last, so that Cluster API wakes to the newest objects.
+	for _, phase := range []func(context.Context, *scope) error{r.observe, r.countFailures, r.apply, r.unpause, r.markNodes, r.advance} {
+		if err := phase(ctx, s); err != nil {
+			return err
+		}
 	}
-	result := check(ctx, set, options)
-	if s.findings = result.Findings; s.findings.Refused() {
-		return nil, nil //nolint:nilnil // A refusal is in the findings.
-	}
-	if err := r.refuseTakenNames(ctx, &s.findings, result.Clusters[0]); err != nil || s.findings.Refused() {
-		return nil, err
-	}
-	return &result.Clusters[0], nil
+	return nil
 }
 
 // record stores a revision. It comes before any other object, since it is the
 // inventory from which they are found again.
-func (r clusterReconciler) record(ctx context.Context, s *scope, next *v1.ClusterRevisionSpec) error {
+func (r *clusterReconciler) record(ctx context.Context, s *scope, next *v1.ClusterRevisionSpec) error {
 	var err error
 	revision := s.revision.DeepCopy()
 	if revision == nil {
@@ -86,7 +77,7 @@ func (r clusterReconciler) record(ctx context.Context, s *scope, next *v1.Cluste
 	return nil
 }
 
-func (r clusterReconciler) setFinalizer(ctx context.Context, object client.Object, change func(client.Object, string) bool) error {
+func (r *clusterReconciler) setFinalizer(ctx context.Context, object client.Object, change func(client.Object, string) bool) error {
 	before := object.DeepCopyObject().(client.Object)
 	if !change(object, finalizer) {
 		return nil

@@ -3,66 +3,122 @@ package controller
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/plan"
 )
 
 // reportCluster works out the status from what exists, on every way out of a reconcile.
-func (r clusterReconciler) reportCluster(ctx context.Context, s *scope, failure error) error {
-	observed, err := r.observe(ctx, s)
-	if err != nil {
+func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure error) error {
+	if err := r.observe(ctx, s); err != nil {
 		return err
 	}
-	var verdict explain.Verdict
-	switch {
-	case failure != nil:
-		verdict = explain.Verdict{State: explain.Reconciling, Reason: v1.ReasonRetrying, Message: finding.Printable(failure.Error())}
-	case !s.cluster.DeletionTimestamp.IsZero():
-		verdict = explain.Deletion(observed)
-	case s.findings.Refused():
-		verdict = verdictOf(s.findings, "")
-	default:
-		verdict = explain.Cluster(observed)
+	verdict := verdictOn(s, failure)
+	if wait := time.Until(verdict.Deadline); wait > 0 {
+		s.lookAgain(wait)
 	}
-	before := s.cluster.DeepCopy()
-	if observed.Revision != nil {
-		describe(&s.cluster.Status, observed)
+	before, status := s.cluster.DeepCopy(), &s.cluster.Status
+	status.Why, status.HeldPlan, status.Simulated = r.diagnose(ctx, s, verdict), s.held, r.simulated
+	if status.Site = s.cluster.Spec.Site; s.revision != nil {
+		describe(status, s.observed)
+		status.Updates = s.updates
+		if len(s.revision.Spec.Failures) > 0 {
+			s.lookAgain(explain.Probation / 10)
+		}
 	}
-	return r.report(ctx, before, s.cluster, &s.cluster.Status.Status, verdict)
+	if verdict.Message = verdict.Line(); r.simulated {
+		verdict.Message = "(simulated) " + verdict.Message
+	}
+	return r.report(ctx, before, s.cluster, &status.Status, verdict)
 }
 
-func (r clusterReconciler) observe(ctx context.Context, s *scope) (observed explain.Observed, err error) {
+func verdictOn(s *scope, failure error) explain.Verdict {
+	switch name := s.cluster.Name; {
+	case failure != nil:
+		return explain.Verdict{Reason: v1.ReasonRetrying, Message: finding.Printable(failure.Error())}
+	case !s.cluster.DeletionTimestamp.IsZero():
+		return explain.Deletion(s.observed)
+	case s.findings.Refused():
+		return verdictOf(s.findings, "")
+	case s.cluster.Spec.Paused:
+		return explain.Verdict{State: explain.Stalled, Reason: v1.ReasonPaused, Message: "the cluster is paused, so no machine is changed or healed", Cure: "run: slipway resume " + name}
+	case s.held != nil:
+		verdict := explain.Verdict{
+			State: explain.Stalled, Reason: v1.ReasonAwaitingApproval,
+			Message: fmt.Sprintf("plan %s waits for approval to %s", s.held.ID, plan.Total(s.held.Changes)),
+			Cure:    fmt.Sprintf("run: slipway approve %s %s", name, s.held.ID),
+		}
+		if old := s.cluster.Annotations[v1.AnnotationApprovedPlan]; old != "" {
+			verdict.Evidence = []string{"the last approval was of another plan, " + finding.Quote(old)}
+		}
+		return verdict
+	}
+	verdict := explain.Cluster(s.observed)
+	// After a restart the connection is missing for a moment, which need not be news.
+	was := meta.FindStatusCondition(s.cluster.Status.Conditions, v1.ConditionReady)
+	if verdict.State == explain.Settled && !s.nodesMarked && (was == nil || was.Reason != v1.ReasonReady || was.ObservedGeneration != s.cluster.Generation) {
+		return explain.Verdict{Reason: v1.ReasonWaitingForNodes, Message: "waiting for a connection to the cluster, to label its nodes"}
+	}
+	return verdict
+}
+
+// diagnose adds a suspect's boot log to a verdict's evidence.
+func (r *clusterReconciler) diagnose(ctx context.Context, s *scope, verdict explain.Verdict) *v1.Diagnosis {
+	if verdict.State == explain.Settled {
+		return nil
+	}
+	why := &v1.Diagnosis{Cause: shorten(verdict.Message), Cure: shorten(verdict.Cure), Evidence: verdict.Evidence}
+	if verdict.Suspect == "" {
+		return why
+	}
+	ctx, cancel := context.WithTimeout(ctx, workloadTimeout)
+	defer cancel()
+	if renderer, err := r.renderer(s); err == nil {
+		for _, line := range renderer.Provider.BootLog(ctx, &s.revision.Spec, verdict.Suspect) {
+			why.Evidence = append(why.Evidence, "boot log: "+shorten(finding.Printable(line)))
+		}
+	}
+	return why
+}
+
+// observe reads what exists of the cluster into the scope.
+func (r *clusterReconciler) observe(ctx context.Context, s *scope) (err error) {
+	s.observed = explain.Observed{Name: s.key.Name, DeadEnd: r.providers.IsDeadEnd, Now: time.Now()}
 	if s.revision == nil {
-		return observed, nil
+		return nil
 	}
-	observed.Revision, observed.DeadEnd = &s.revision.Spec, r.providers.IsDeadEnd
-	if observed.Cluster, err = find[clusterv1.Cluster](ctx, r.client, s.key); err != nil {
-		return observed, fmt.Errorf("reading the Cluster: %w", err)
+	if s.observed.Cluster, err = find[clusterv1.Cluster](ctx, r.client, s.key); err != nil {
+		return fmt.Errorf("reading the Cluster: %w", err)
 	}
-	var machines clusterv1.MachineList
-	if err := r.client.List(ctx, &machines, client.InNamespace(s.key.Namespace), client.MatchingFields{clusterIndex: s.cluster.Name}); err != nil {
-		return observed, fmt.Errorf("listing Machines: %w", err)
-	}
-	observed.Machines = explain.Machines(machines.Items, observed.DeadEnd)
-	return observed, nil
+	s.machines, err = r.machines(ctx, r.client, s.key)
+	s.observed.Revision, s.observed.Machines = &s.revision.Spec, explain.Machines(s.machines, r.providers.IsDeadEnd)
+	return err
 }
 
 func describe(status *v1.ManagedClusterStatus, observed explain.Observed) {
-	status.Version, status.Image = observed.Revision.Image.Version, observed.Revision.ImageName
+	revision := observed.Revision
+	status.Site, status.Version, status.Image, status.Request = revision.Cluster.Site, revision.Image.Version, revision.ImageName, revision.Request
 	if cluster := observed.Cluster; cluster != nil && cluster.Spec.ControlPlaneEndpoint.IsValid() {
 		status.Endpoint = "https://" + cluster.Spec.ControlPlaneEndpoint.String()
+	}
+	status.CertificatesExpire = ""
+	for _, machine := range observed.Machines {
+		if day := machine.CertificatesExpire.UTC().Format(time.DateOnly); !machine.CertificatesExpire.IsZero() && (status.CertificatesExpire == "" || day < status.CertificatesExpire) {
+			status.CertificatesExpire = day
+		}
 	}
 
 	counts := observed.Counts()
 	status.ControlPlane, status.NodeGroups = counts[names.ControlPlane], nil
-	for _, group := range observed.Revision.Cluster.NodeGroups {
-		status.NodeGroups = append(status.NodeGroups, v1.NodeGroupStatus{Name: group.Name, MachineCounts: counts[group.Name]})
+	for _, group := range revision.Cluster.NodeGroups {
+		status.NodeGroups = append(status.NodeGroups, v1.NodeGroupStatus{Name: group.Name, Version: revision.ImageOf(group.Name).Spec.Version, MachineCounts: counts[group.Name]})
 	}
 	var ready, desired int32
 	for _, count := range counts {

@@ -12,7 +12,6 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
-	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -44,7 +43,11 @@ func (b base) refuseTakenNames(ctx context.Context, findings *finding.List, clus
 	if !cluster.Changed() {
 		return nil
 	}
-	for _, object := range render.Cluster(client.ObjectKeyFromObject(cluster.Object), cluster.Revision, cluster.Provider) {
+	objects, err := cluster.Renderer().All()
+	if err != nil {
+		return err
+	}
+	for _, object := range objects {
 		_, err := b.own(ctx, object)
 		if taken, ok := errors.AsType[takenError](err); ok {
 			findings.About(spec.Ref(cluster.Object)).Field("metadata.name").Error(taken.Error(), "delete it, or choose another name")

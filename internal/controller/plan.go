@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -11,7 +13,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
-	"github.com/slipway-k8s/slipway/internal/plan"
+	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -63,10 +65,15 @@ func (r planReconciler) answer(ctx context.Context, object *v1.ClusterPlan) erro
 		return err
 	}
 	result := check(ctx, &reader.Set, options)
+	status := &object.Status
+	status.Changes, status.Clusters, status.Simulated = nil, nil, r.simulated
 	for _, cluster := range result.Clusters {
-		if err := r.refuseTakenNames(ctx, &findings, cluster); err != nil {
+		if err := r.planCluster(ctx, &findings, cluster, status); err != nil {
 			return err
 		}
+	}
+	if status.Edits, err = r.edits(ctx, &reader.Set); err != nil {
+		return err
 	}
 	findings = reader.With(append(findings, result.Findings...))
 	verdict := verdictOf(findings, "the documents can be applied")
@@ -74,11 +81,43 @@ func (r planReconciler) answer(ctx context.Context, object *v1.ClusterPlan) erro
 	if len(findings) > maxPlanFindings && findings.Refused() {
 		findings = findings.Errors()
 	}
-	object.Status.Findings, object.Status.Changes = findings[:min(len(findings), maxPlanFindings)], nil
-	for _, cluster := range result.Clusters {
-		object.Status.Changes = append(object.Status.Changes, plan.Changes(cluster.Object.Name, cluster.Running, cluster.Revision)...)
+	status.Findings = findings[:min(len(findings), maxPlanFindings)]
+	return r.report(ctx, before, object, &status.Status, verdict)
+}
+
+func (r planReconciler) planCluster(ctx context.Context, findings *finding.List, cluster review.Cluster, status *v1.ClusterPlanStatus) error {
+	before := len(*findings)
+	refused := func() bool { return (*findings)[before:].Refused() }
+	if err := r.refuseTakenNames(ctx, findings, cluster); err != nil || refused() || !cluster.Changed() {
+		return err
 	}
-	return r.report(ctx, before, object, &object.Status.Status, verdict)
+	p, err := r.plan(ctx, findings, cluster)
+	if err != nil || refused() {
+		return err
+	}
+	r.warnOfWorkloads(ctx, findings, cluster, p)
+	if cluster.Object.Spec.Paused && len(p.Changes) > 0 {
+		findings.About(spec.Ref(cluster.Object)).Field("spec.paused").Warn("the change waits for as long as the cluster is paused", "run: slipway resume "+cluster.Object.Name)
+	}
+	status.Changes, status.Clusters = append(status.Changes, p.Changes...), append(status.Clusters, p.PlanSummary)
+	return nil
+}
+
+// edits lists the documents that are new or have another spec than the stored one.
+func (r planReconciler) edits(ctx context.Context, set *spec.Set) (edits []v1.ObjectRef, _ error) {
+	for _, object := range set.Objects() {
+		ref := spec.Ref(object)
+		if len(validation.IsDNS1123Subdomain(ref.Name)) > 0 {
+			continue
+		}
+		stored := spec.New(ref.Kind)
+		if err := r.live.Get(ctx, client.ObjectKeyFromObject(object), stored); client.IgnoreNotFound(err) != nil {
+			return nil, err
+		} else if err != nil || !spec.SameSpec(stored, object) {
+			edits = append(edits, ref)
+		}
+	}
+	return edits, nil
 }
 
 // identify gives a submitted cluster the UID of the stored one, from which its ID
@@ -95,6 +134,12 @@ func (r planReconciler) identify(ctx context.Context, findings *finding.List, cl
 	}
 	if stored != nil {
 		cluster.UID = stored.UID
+		// Applying a file leaves these as they are.
+		for _, key := range []string{v1.AnnotationRequest, v1.AnnotationRemoveFirst} {
+			if value, ok := stored.Annotations[key]; ok && !metav1.HasAnnotation(cluster.ObjectMeta, key) {
+				metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, key, value)
+			}
+		}
 	}
 	if !refuseEarlierCluster(findings, cluster, revision) && stored != nil && !stored.DeletionTimestamp.IsZero() {
 		refuseAsDeleting(findings, cluster)

@@ -15,6 +15,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
 const (
@@ -34,6 +35,9 @@ type Options struct {
 	Providers site.Providers
 	// Workloads holds the connections to the clusters' own API servers.
 	Workloads clustercache.ClusterCache
+	Judge     Judge
+	// Catalogue returns the facts about versions.
+	Catalogue func() (*versions.Catalogue, error)
 	// Simulated says that no machine is real.
 	Simulated bool
 }
@@ -44,7 +48,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	mgr.GetWebhookServer().Register(install.AdmissionPath, &admission.Webhook{Handler: admitter{shared}})
 	mgr.GetWebhookServer().Register(install.MachineGuardPath, &admission.Webhook{Handler: machineGuard{shared}})
 	return errors.Join(
-		clusterReconciler{shared}.setup(ctx, mgr),
+		setupClusters(ctx, mgr, shared),
 		setupChecks(mgr, shared),
 		planReconciler{shared}.setup(mgr),
 	)

@@ -31,9 +31,7 @@ func verdictOf(findings finding.List, passed string) explain.Verdict {
 // report sets the conditions in status, which is part of object, and writes the
 // status if it differs from that of before. A new reason is also an event.
 func (b base) report(ctx context.Context, before, object client.Object, status *v1.Status, verdict explain.Verdict) error {
-	if len(verdict.Message) > maxMessage {
-		verdict.Message = strings.ToValidUTF8(verdict.Message[:maxMessage], "")
-	}
+	verdict.Message = shorten(verdict.Message)
 	previous := meta.FindStatusCondition(status.Conditions, v1.ConditionReady)
 	isNews := previous == nil || previous.Reason != verdict.Reason
 	setConditions(status, object.GetGeneration(), verdict)
@@ -54,6 +52,10 @@ func (b base) report(ctx context.Context, before, object client.Object, status *
 		b.events.Eventf(object, nil, kind, verdict.Reason, "Reconcile", "%s", verdict.Message)
 	}
 	return nil
+}
+
+func shorten(message string) string {
+	return strings.ToValidUTF8(message[:min(len(message), maxMessage)], "")
 }
 
 func setConditions(status *v1.Status, generation int64, verdict explain.Verdict) {

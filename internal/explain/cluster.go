@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -13,144 +12,108 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
-	"github.com/slipway-k8s/slipway/internal/plan"
 )
 
-// State is which of the three conditions holds.
-type State int
-
-// The states.
-const (
-	Reconciling State = iota
-	Stalled
-	Settled
-)
-
-// Verdict is an object's state and the reason for it.
-type Verdict struct {
-	State           State
-	Reason, Message string
-}
-
-// Observed is what exists of a cluster.
-type Observed struct {
-	// Revision is nil before the cluster has started.
-	Revision *v1.ClusterRevisionSpec
-	// Cluster is nil before it is made and after it is deleted.
-	Cluster  *clusterv1.Cluster
-	Machines []Machine
-	DeadEnd  DeadEnd
-}
-
-// Counts compares each group's machines with the revision. It counts the
-// machines themselves, since their owners' status may be older than the spec.
-func (o Observed) Counts() map[string]v1.MachineCounts {
-	counts := map[string]v1.MachineCounts{}
-	for group, desired := range plan.Counts(o.Revision) {
-		counts[group] = v1.MachineCounts{Desired: desired}
-	}
-	for _, machine := range o.Machines {
-		count := counts[machine.Group]
-		count.Current++
-		if machine.Phase == Ready {
-			count.Ready++
-		}
-		counts[machine.Group] = count
-	}
-	return counts
-}
+const managerLogCure = `see the log of the controllers, which "slipway status" names`
 
 // Cluster explains a cluster that has started, naming the first thing in its way.
 func Cluster(o Observed) Verdict {
-	if reason, message := o.stall(); reason != "" {
-		return Verdict{Stalled, reason, message}
-	}
-	if o.Cluster == nil || !ptr.Deref(o.Cluster.Status.Initialization.InfrastructureProvisioned, false) {
-		return Verdict{Reconciling, v1.ReasonProvisioning, "preparing the cluster's network" + o.because(clusterv1.ClusterInfrastructureReadyCondition)}
-	}
-	// Whatever is said of the nodes is old news then.
-	if o.condition(clusterv1.ClusterRemoteConnectionProbeCondition).Status == metav1.ConditionFalse && o.controlPlaneHas(Joining, NotReady, Ready) {
-		return Verdict{Reconciling, v1.ReasonUnreachable, "the manager cannot reach the API server at " + o.Cluster.Spec.ControlPlaneEndpoint.String()}
-	}
-	if machine, ok := o.first(func(p Phase) bool { return p != Ready }); ok {
-		return Verdict{Reconciling, v1.ReasonWaitingForNodes, machine.String()}
-	}
-	counts := o.Counts()
-	for _, group := range slices.SortedFunc(maps.Keys(counts), names.CompareGroups) {
-		if count := counts[group]; count.Current != count.Desired {
-			return Verdict{Reconciling, v1.ReasonWaitingForNodes,
-				fmt.Sprintf("%s has %s and needs %d%s", group, finding.Count(count.Current, "machine"), count.Desired, o.scalingBlocked(group))}
+	for _, look := range []func() (Verdict, bool){o.infrastructure, o.lostControlPlane, o.wrongKubelet, o.unreachable, o.machineTrouble, o.counts, o.rollout} {
+		if verdict, found := look(); found {
+			return verdict
 		}
 	}
-	return Verdict{Settled, v1.ReasonReady, finding.Count(len(o.Machines), "node") + " ready"}
+	return Verdict{State: Settled, Reason: v1.ReasonReady, Message: finding.Count(len(o.Machines), "node") + " ready"}
 }
 
-// stall returns what only a person can mend, if there is anything.
-func (o Observed) stall() (reason, message string) {
-	if infrastructure := o.condition(clusterv1.ClusterInfrastructureReadyCondition); o.DeadEnd.holds(infrastructure) {
-		return v1.ReasonInfrastructureFailed, "the cluster's network failed: " + say(infrastructure)
+func (o Observed) infrastructure() (Verdict, bool) {
+	if ready := o.condition(clusterv1.ClusterInfrastructureReadyCondition); o.DeadEnd.holds(ready) {
+		return Verdict{State: Stalled, Reason: v1.ReasonInfrastructureFailed, Message: "the cluster's network failed: " + say(ready)}, true
 	}
-	if machine, ok := o.first(func(p Phase) bool { return p == Failed }); ok {
-		return v1.ReasonMachineFailed, fmt.Sprintf("machine %s failed: %s", machine.Name, machine.Detail)
-	}
-	if machine, ok := o.first(func(p Phase) bool { return p == WrongKubelet }); ok {
-		return v1.ReasonKubeletMismatch, fmt.Sprintf(
-			"node %s runs kubelet %s, but its NodeImage %q declares %s; correct the image and make the cluster anew",
-			machine.Name, machine.Kubelet, o.Revision.ImageName, o.Revision.Image.Version)
-	}
-	// A new machine can only join, and there is nothing left to join.
-	if o.Cluster != nil && ptr.Deref(o.Cluster.Status.Initialization.ControlPlaneInitialized, false) && !o.controlPlaneHas(Booting, Joining, NotReady, Ready) {
-		return v1.ReasonControlPlaneLost, "the last control-plane machine was deleted, and etcd with it; delete the cluster and make it anew"
-	}
-	return "", ""
-}
-
-// Deletion explains what a cluster's deletion waits for.
-func Deletion(o Observed) Verdict {
-	message := "removing the cluster" + o.because(clusterv1.ClusterDeletingCondition)
-	if machine, ok := o.first(func(p Phase) bool { return p == Deleting }); ok {
-		message = fmt.Sprintf("%s left; %s", finding.Count(len(o.Machines), "machine"), machine)
-	}
-	return Verdict{Reconciling, v1.ReasonDeleting, message}
-}
-
-func (o Observed) first(matches func(Phase) bool) (Machine, bool) {
-	i := slices.IndexFunc(o.Machines, func(m Machine) bool { return matches(m.Phase) })
-	if i < 0 {
-		return Machine{}, false
-	}
-	return o.Machines[i], true
-}
-
-func (o Observed) controlPlaneHas(phases ...Phase) bool {
-	return slices.ContainsFunc(o.Machines, func(m Machine) bool { return m.Group == names.ControlPlane && slices.Contains(phases, m.Phase) })
-}
-
-// condition returns one of the Cluster's conditions, or the zero value.
-func (o Observed) condition(name string) metav1.Condition {
+	preparing := Verdict{Reason: v1.ReasonProvisioning, Message: "preparing the cluster's network" + o.because(clusterv1.ClusterInfrastructureReadyCondition)}
 	if o.Cluster == nil {
-		return metav1.Condition{}
+		return preparing, true
 	}
-	return conditionOf(o.Cluster.Status.Conditions, name)
+	return o.waiting(o.Cluster.CreationTimestamp.Time, preparing, managerLogCure), !ptr.Deref(o.Cluster.Status.Initialization.InfrastructureProvisioned, false)
 }
 
-// because returns the message of one of the Cluster's conditions, ready to append.
-func (o Observed) because(condition string) string {
-	if message := oneLine(o.condition(condition).Message); message != "" {
-		return ": " + message
-	}
-	return ""
+// lostControlPlane is hopeless: a new machine can only join, and there is nothing left to join.
+func (o Observed) lostControlPlane() (Verdict, bool) {
+	return Verdict{
+		State: Stalled, Reason: v1.ReasonControlPlaneLost,
+		Message: "the last control-plane machine was deleted, and etcd with it", Cure: "delete the cluster and make it anew",
+	}, ptr.Deref(o.Cluster.Status.Initialization.ControlPlaneInitialized, false) && !o.controlPlaneHas(Booting, Joining, NotReady, Ready, Failed, WrongKubelet)
 }
 
-// scalingBlocked returns what stops a group from scaling, ready to append. The
-// Cluster's conditions have one point for each group, most of them routine.
-func (o Observed) scalingBlocked(group string) string {
-	for _, condition := range []string{clusterv1.ClusterScalingUpCondition, clusterv1.ClusterScalingDownCondition} {
-		for point := range strings.SplitSeq(o.condition(condition).Message, "\n* ") {
-			if _, cause, blocked := strings.Cut(point, " is blocked because"); blocked && strings.Contains(point, names.Group(o.Cluster.Name, group)) {
-				return ": " + oneLine(strings.TrimPrefix(cause, ":"))
-			}
+func (o Observed) wrongKubelet() (Verdict, bool) {
+	for _, machine := range o.Machines {
+		// Once the cluster has another image, the machine is on its way out.
+		if machine.Phase != WrongKubelet || machine.Superseded {
+			continue
+		}
+		image := o.imageOf(machine)
+		return Verdict{
+			State: Stalled, Reason: v1.ReasonKubeletMismatch,
+			Message: fmt.Sprintf("node %s runs kubelet %s, but its NodeImage %q declares %s", machine.Name, machine.Kubelet, image.Name, machine.Version),
+			Cure:    fmt.Sprintf("register an image that holds %[1]s and run: slipway upgrade %[2]s --to %[1]s --image NAME", machine.Version, o.Name),
+			Evidence: []string{
+				fmt.Sprintf("the site's name for the image is %q", image.Spec.Ref),
+				"no healthy machine of " + machine.Group + " is replaced until this is mended",
+			},
+		}, true
+	}
+	return Verdict{}, false
+}
+
+// imageOf returns the image that a machine which is up to date was made from.
+func (o Observed) imageOf(machine Machine) v1.ChosenImage {
+	for _, step := range o.Revision.Steps() {
+		if step.Group == machine.Group && step.Image != nil && step.Image.Spec.Version == machine.Version {
+			return *step.Image
 		}
 	}
-	return ""
+	return o.Revision.ImageOf(machine.Group)
+}
+
+// unreachable comes before the nodes, since whatever is said of them is old news then.
+func (o Observed) unreachable() (Verdict, bool) {
+	probe := o.condition(clusterv1.ClusterRemoteConnectionProbeCondition)
+	if probe.Status != metav1.ConditionFalse || !o.controlPlaneHas(Joining, NotReady, Ready) {
+		return Verdict{}, false
+	}
+	verdict := Verdict{Reason: v1.ReasonUnreachable, Message: "the manager cannot reach the API server at " + o.Cluster.Spec.ControlPlaneEndpoint.String()}
+	for _, machine := range o.Machines {
+		if machine.Group == names.ControlPlane && machine.Phase == Failed {
+			verdict.Evidence = append(verdict.Evidence, machine.String())
+		}
+	}
+	return o.waiting(probe.LastTransitionTime.Time, verdict, "check the control-plane machines, and the network between them and the manager"), true
+}
+
+// counts names a group that has too many or too few machines for the step that it is at.
+func (o Observed) counts() (Verdict, bool) {
+	counts, steps := o.Counts(), o.Revision.Steps()
+	for _, group := range slices.SortedFunc(maps.Keys(counts), names.CompareGroups) {
+		if slices.ContainsFunc(steps, func(step v1.RolloutStep) bool { return step.Group == group }) {
+			continue
+		}
+		if count := counts[group]; count.Current != count.Desired {
+			message := fmt.Sprintf("%s has %s and needs %d%s", group, finding.Count(count.Current, "machine"), count.Desired, o.scalingBlocked(group))
+			return o.waiting(o.lastProgress(), Verdict{Reason: v1.ReasonWaitingForNodes, Message: message}, managerLogCure), true
+		}
+	}
+	return Verdict{}, false
+}
+
+func (o Observed) rollout() (Verdict, bool) {
+	steps := o.Revision.Steps()
+	if len(steps) == 0 {
+		return Verdict{}, false
+	}
+	step := steps[0]
+	message := fmt.Sprintf("bringing %s to %s", step.Group, finding.Count(step.Replicas, "machine"))
+	if step.Replicas > 0 {
+		message += " of Kubernetes " + ptr.Deref(step.Image, o.Revision.ImageOf(step.Group)).Spec.Version
+	}
+	return o.waiting(o.lastProgress(), Verdict{Reason: v1.ReasonWaitingForNodes, Message: message + o.scalingBlocked(step.Group)}, managerLogCure), true
 }

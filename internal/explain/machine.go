@@ -49,10 +49,12 @@ type Machine struct {
 	// Version is the version that the machine was made for.
 	Version string `json:"version,omitempty"`
 
+	// Zone is the failure domain that it was made in, and Node its node's name.
+	Zone, Node string `json:"-"`
 	// Created is when it was made, and Since when it entered its phase.
 	Created, Since time.Time `json:"-"`
-	// Joined is true once it has had a node.
-	Joined bool `json:"-"`
+	// Silent is true while its kubelet does not report.
+	Silent bool `json:"-"`
 	// Superseded is true when Cluster API has said that the machine is out of date.
 	Superseded bool `json:"-"`
 	// Condemned is when it failed its health check, if it has.
@@ -98,9 +100,10 @@ func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 	machines := make([]Machine, 0, len(objects))
 	for _, object := range slices.SortedFunc(slices.Values(objects), compareMachines) {
 		machine := Machine{
-			Name: object.Name, Group: groupOf(&object), Version: strings.TrimPrefix(object.Spec.Version, "v"),
-			Created: object.CreationTimestamp.Time, Joined: object.Status.NodeRef.IsDefined(), CertificatesExpire: object.Status.CertificatesExpiryDate.Time,
-			Superseded: conditionOf(object.Status.Conditions, clusterv1.MachineUpToDateCondition).Status == metav1.ConditionFalse,
+			Name: object.Name, Group: GroupOf(&object), Version: strings.TrimPrefix(object.Spec.Version, "v"),
+			Created: object.CreationTimestamp.Time, Zone: object.Spec.FailureDomain, Node: object.Status.NodeRef.Name,
+			CertificatesExpire: object.Status.CertificatesExpiryDate.Time,
+			Superseded:         conditionOf(object.Status.Conditions, clusterv1.MachineUpToDateCondition).Status == metav1.ConditionFalse,
 		}
 		if health := conditionOf(object.Status.Conditions, clusterv1.MachineHealthCheckSucceededCondition); health.Status == metav1.ConditionFalse {
 			machine.Condemned = health.LastTransitionTime.Time
@@ -114,6 +117,8 @@ func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 			}
 		}
 		machine.Phase, machine.Detail = phaseOf(&object, machine.Kubelet, deadEnd)
+		node := conditionOf(object.Status.Conditions, clusterv1.MachineNodeReadyCondition)
+		machine.Silent = node.Reason == clusterv1.MachineNodeReadyUnknownReason || node.Reason == clusterv1.MachineNodeDeletedReason
 		machine.Since, machine.Obstacle = since(&object), obstacle(&object)
 		machines = append(machines, machine)
 	}
@@ -121,10 +126,11 @@ func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 }
 
 func compareMachines(a, b clusterv1.Machine) int {
-	return cmp.Or(names.CompareGroups(groupOf(&a), groupOf(&b)), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(names.CompareGroups(GroupOf(&a), GroupOf(&b)), a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }
 
-func groupOf(machine *clusterv1.Machine) string {
+// GroupOf returns the name of a machine's node group, or that of the control plane.
+func GroupOf(machine *clusterv1.Machine) string {
 	if _, ok := machine.Labels[clusterv1.MachineControlPlaneLabel]; ok {
 		return names.ControlPlane
 	}

@@ -1,40 +1,153 @@
-// Package plan works out what a change does to a cluster's machines. It is pure.
+// Package plan works out what a change does to a cluster's machines, and in
+// which order. It is pure: which machines are out of date is for Cluster API's
+// own logic to say, and comes in as a fact.
 package plan
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
 	"maps"
 	"slices"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/render"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// Counts returns the number of machines that a revision asks for, by group.
-// A nil revision asks for none.
-func Counts(revision *v1.ClusterRevisionSpec) map[string]int32 {
-	counts := map[string]int32{}
-	if revision == nil {
-		return counts
-	}
-	counts[names.ControlPlane] = *revision.Cluster.ControlPlane.Replicas
-	for _, group := range revision.Cluster.NodeGroups {
-		counts[group.Name] = *group.Replicas
-	}
-	return counts
+// Hop is an image at which a group stops on its way to a revision.
+type Hop struct {
+	Group string
+	Image v1.ChosenImage
 }
 
-// Changes lists the machines added and removed in going from the running
-// revision, which is nil for a new cluster, to the next: control plane first.
-func Changes(cluster string, running, next *v1.ClusterRevisionSpec) []v1.MachineChange {
-	differences := Counts(next)
-	for group, count := range Counts(running) {
-		differences[group] -= count
+// Change is a cluster's move to the revision of its Renderer.
+type Change struct {
+	render.Renderer
+	// Running is nil for a new cluster.
+	Running  *v1.ClusterRevisionSpec
+	Hops     []Hop
+	Machines []explain.Machine
+	// RemoveFirst names the machines to lose first, and Replace those to replace in any case.
+	RemoveFirst, Replace []string
+}
+
+// Judgement is what Cluster API makes of a group's first target.
+type Judgement struct {
+	// Outdated names the machines that it would replace.
+	Outdated []string
+	// Surge is how many machines it would make ahead of deleting one.
+	Surge int32
+}
+
+// Plan is what a change does.
+type Plan struct {
+	v1.PlanSummary
+	Changes []v1.MachineChange
+	// Steps is the same as the controller follows it. A new cluster has none.
+	Steps []v1.RolloutStep
+}
+
+// Disrupts reports whether the plan replaces or removes a machine.
+func (p Plan) Disrupts() bool {
+	return slices.ContainsFunc(p.Changes, func(change v1.MachineChange) bool { return change.Replace+change.Remove > 0 })
+}
+
+// Targets lists each state that a group is brought to: the hops, and then every
+// group of the revision. They are not yet numbered.
+func (c Change) Targets() []v1.RolloutStep {
+	var targets []v1.RolloutStep
+	now, next := spec.Counts(c.Running), spec.Counts(c.Revision)
+	for _, hop := range c.Hops {
+		// A machine added now would only be replaced again.
+		targets = append(targets, v1.RolloutStep{Group: hop.Group, Replicas: min(now[hop.Group], next[hop.Group]), Image: &hop.Image})
 	}
-	var changes []v1.MachineChange
-	for _, group := range slices.SortedFunc(maps.Keys(differences), names.CompareGroups) {
-		if difference := differences[group]; difference != 0 {
-			changes = append(changes, v1.MachineChange{Cluster: cluster, Group: group, Add: max(difference, 0), Remove: max(-difference, 0)})
+	for _, group := range spec.Groups(&c.Revision.Cluster) {
+		targets = append(targets, v1.RolloutStep{Group: group, Replicas: next[group]})
+	}
+	return targets
+}
+
+// Make works out the plan, given a judgement for each group that has machines.
+func Make(c Change, judgements map[string]Judgement) Plan {
+	groups := c.groups(judgements)
+	targets := c.Targets()
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		if _, stays := spec.Counts(c.Revision)[name]; !stays {
+			targets = append(targets, v1.RolloutStep{Group: name})
 		}
 	}
-	return changes
+	var moves []move
+	for _, target := range targets {
+		if m := groups[target.Group].moveTo(c, target); m.phase != idle {
+			moves = append(moves, m)
+		}
+	}
+	// Hops and the control plane are first already, and groups are in order of name.
+	slices.SortStableFunc(moves, func(a, b move) int { return int(a.phase - b.phase) })
+
+	p := c.number(moves)
+	p.Cluster, p.PeakAddresses = c.Key.Name, p.PeakMachines+1
+	for _, patch := range c.Revision.Cluster.Patches {
+		p.Patches = append(p.Patches, spec.DescribePatch(patch))
+	}
+	// An edit cannot excuse itself by also changing the rule.
+	p.NeedsApproval = p.Disrupts() && (c.Revision.Cluster.Approval == v1.ApprovalManual || c.Running.Cluster.Approval == v1.ApprovalManual)
+	p.ID = c.identify(p.Changes)
+	return p
+}
+
+// number puts the moves into steps, and follows the count of machines through them.
+func (c Change) number(moves []move) (p Plan) {
+	total := int32(len(c.Machines))
+	var step, rise, net int32
+	p.PeakMachines = total
+	for i, m := range moves {
+		if i == 0 || m.phase != moves[i-1].phase || m.phase == leading || m.phase == replacing {
+			step, total, rise, net = step+1, total+net, 0, 0
+		}
+		rise, net = rise+m.rise, net+m.change.Add-m.change.Remove
+		p.PeakMachines = max(p.PeakMachines, total+rise)
+		m.change.Step, m.step.Step = step, step
+		if m.change.Add+m.change.Replace+m.change.Remove > 0 {
+			p.Changes = append(p.Changes, m.change)
+		}
+		if c.Running != nil {
+			p.Steps = append(p.Steps, m.step)
+		}
+	}
+	return p
+}
+
+// identify covers all that an approver agrees to: the revision, and the machines by name.
+func (c Change) identify(changes []v1.MachineChange) string {
+	revision := *c.Revision
+	revision.Rollout, revision.Failures = nil, nil
+	// These types always encode.
+	data, _ := json.Marshal([]any{revision, changes})
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:6])
+}
+
+func (c Change) groups(judgements map[string]Judgement) map[string]*group {
+	groups := map[string]*group{names.ControlPlane: {}}
+	for name := range spec.Counts(c.Revision) {
+		groups[name] = &group{}
+	}
+	for _, machine := range c.Machines {
+		// A machine of no group is not Slipway's, and one that is being deleted is past planning.
+		if machine.Group == "" || machine.Phase == explain.Deleting {
+			continue
+		}
+		if groups[machine.Group] == nil {
+			groups[machine.Group] = &group{}
+		}
+		groups[machine.Group].machines = append(groups[machine.Group].machines, machine)
+	}
+	for name, g := range groups {
+		g.Judgement = judgements[name]
+	}
+	return groups
 }

@@ -5,6 +5,8 @@ package render
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -22,128 +24,147 @@ import (
 // Revision numbers the rules of this package and of every site's Render. A
 // change that alters an existing cluster's output needs a new number, and must
 // keep the old output for clusters that recorded the old one.
-const Revision = 1
+//
+// 2 adds healing, certificate renewal and an order of deletion.
+const Revision = 2
 
 // The kinds of Cluster API's own that are rendered.
 var (
 	ClusterKind           = clusterv1.GroupVersion.WithKind("Cluster")
 	DeploymentKind        = clusterv1.GroupVersion.WithKind("MachineDeployment")
+	HealthCheckKind       = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
 	ControlPlaneKind      = controlplanev1.GroupVersion.WithKind("KubeadmControlPlane")
 	BootstrapTemplateKind = bootstrapv1.GroupVersion.WithKind("KubeadmConfigTemplate")
 )
 
-// Cluster renders a cluster's objects, each after those it refers to.
-func Cluster(key types.NamespacedName, revision *v1.ClusterRevisionSpec, provider site.Provider) []*unstructured.Unstructured {
-	r := renderer{key: key, revision: revision, infrastructure: provider.Render(revision)}
-	infrastructure := r.add(r.infrastructure.Cluster.Kind, key.Name, r.infrastructure.Cluster.Spec)
-	controlPlane := r.controlPlane()
-	for _, group := range revision.Cluster.NodeGroups {
-		r.nodeGroup(group)
+// Objects are rendered objects, each after those it refers to.
+type Objects []*unstructured.Unstructured
+
+// Owner returns the KubeadmControlPlane or MachineDeployment among one group's objects.
+func (o Objects) Owner() *unstructured.Unstructured {
+	return o[slices.IndexFunc(o, func(object *unstructured.Unstructured) bool {
+		return object.GroupVersionKind() == ControlPlaneKind || object.GroupVersionKind() == DeploymentKind
+	})]
+}
+
+// Renderer renders one cluster. Its methods fail only with a *PatchError.
+type Renderer struct {
+	Key      types.NamespacedName
+	Revision *v1.ClusterRevisionSpec
+	Provider site.Provider
+}
+
+// All renders the whole cluster as it is once no step of a rollout is left.
+func (r Renderer) All() (Objects, error) {
+	return r.Compose(r.Group)
+}
+
+// Compose renders the cluster's own objects around what it is given for each group.
+func (r Renderer) Compose(objectsOf func(group string) (Objects, error)) (Objects, error) {
+	b := r.builder("")
+	infrastructure := b.add(b.infrastructure.Cluster.Kind, r.Key.Name, b.infrastructure.Cluster.Spec)
+	groups := []string{names.ControlPlane}
+	for _, group := range r.Revision.Cluster.NodeGroups {
+		groups = append(groups, group.Name)
 	}
-	network := revision.Cluster.Network
-	r.add(ClusterKind, key.Name, clusterv1.ClusterSpec{
+	for _, group := range groups {
+		objects, err := objectsOf(group)
+		if err != nil {
+			return nil, err
+		}
+		b.objects = append(b.objects, objects...)
+	}
+	network := r.Revision.Cluster.Network
+	b.add(ClusterKind, r.Key.Name, clusterv1.ClusterSpec{
 		ClusterNetwork: clusterv1.ClusterNetwork{
 			Pods:          clusterv1.NetworkRanges{CIDRBlocks: []string{network.Pods}},
 			Services:      clusterv1.NetworkRanges{CIDRBlocks: []string{network.Services}},
 			ServiceDomain: network.Domain,
 		},
 		InfrastructureRef: infrastructure,
-		ControlPlaneRef:   controlPlane,
+		ControlPlaneRef:   reference(ControlPlaneKind, names.Group(r.Key.Name, names.ControlPlane)),
 	})
-	return r.objects
+	return b.objects, b.err
 }
 
-type renderer struct {
-	key            types.NamespacedName
-	revision       *v1.ClusterRevisionSpec
-	infrastructure site.Infrastructure
-	objects        []*unstructured.Unstructured
+// Group renders the control plane or one of the revision's node groups.
+func (r Renderer) Group(group string) (Objects, error) {
+	return r.builder(group).machines(nil)
 }
 
-func (r *renderer) controlPlane() clusterv1.ContractVersionedObjectReference {
-	asked := r.revision.Cluster.ControlPlane
-	machines := r.template(r.infrastructure.MachineTemplateKind, names.ControlPlane, r.infrastructure.MachineSpec(asked.Size))
-	return r.add(ControlPlaneKind, names.Group(r.key.Name, names.ControlPlane), controlplanev1.KubeadmControlPlaneSpec{
-		Replicas:      asked.Replicas,
-		Version:       r.version(),
-		MachineNaming: controlplanev1.MachineNamingSpec{Template: names.NodePattern(r.key.Name, names.ControlPlaneInNode)},
-		MachineTemplate: controlplanev1.KubeadmControlPlaneMachineTemplate{
-			Spec: controlplanev1.KubeadmControlPlaneMachineTemplateSpec{InfrastructureRef: machines},
-		},
-		KubeadmConfigSpec: bootstrapv1.KubeadmConfigSpec{
-			InitConfiguration:  bootstrapv1.InitConfiguration{NodeRegistration: r.infrastructure.Registration},
-			JoinConfiguration:  bootstrapv1.JoinConfiguration{NodeRegistration: r.infrastructure.Registration},
-			Files:              r.infrastructure.ControlPlaneFiles,
-			PreKubeadmCommands: r.infrastructure.ControlPlaneCommands,
-		},
-	})
-}
-
-func (r *renderer) nodeGroup(group v1.NodeGroup) {
-	machines := r.template(r.infrastructure.MachineTemplateKind, group.Name, r.infrastructure.MachineSpec(group.Size))
-	bootstrap := r.template(BootstrapTemplateKind, group.Name, bootstrapv1.KubeadmConfigSpec{
-		JoinConfiguration: bootstrapv1.JoinConfiguration{NodeRegistration: r.infrastructure.Registration},
-	})
-	name := names.Group(r.key.Name, group.Name)
-	labels := map[string]string{
-		clusterv1.ClusterNameLabel:           r.key.Name,
-		clusterv1.MachineDeploymentNameLabel: name,
-		v1.LabelNodeGroup:                    group.Name,
+// Step renders a group as a step of a rollout leaves it.
+func (r Renderer) Step(step v1.RolloutStep) (Objects, error) {
+	b := r.builder(step.Group)
+	if step.Image != nil {
+		b.boot(*step.Image)
 	}
-	r.add(DeploymentKind, name, clusterv1.MachineDeploymentSpec{
-		ClusterName:   r.key.Name,
-		Replicas:      group.Replicas,
-		MachineNaming: clusterv1.MachineNamingSpec{Template: names.NodePattern(r.key.Name, group.Name)},
-		Selector:      metav1.LabelSelector{MatchLabels: labels},
-		Template: clusterv1.MachineTemplateSpec{
-			ObjectMeta: clusterv1.ObjectMeta{Labels: labels},
-			Spec: clusterv1.MachineSpec{
-				ClusterName:       r.key.Name,
-				Version:           r.version(),
-				Bootstrap:         clusterv1.Bootstrap{ConfigRef: bootstrap},
-				InfrastructureRef: machines,
-			},
-		},
-	})
+	return b.machines(&step.Replicas)
 }
 
-// version always comes from the image, so that the two cannot disagree.
-func (r *renderer) version() string { return "v" + r.revision.Image.Version }
+// builder gathers the objects of one group, or those of the cluster itself.
+type builder struct {
+	Renderer
+	group          string
+	image          v1.NodeImageSpec
+	infrastructure site.Infrastructure
+	objects        Objects
+	err            error
+}
 
-// template adds an immutable template, named by a hash of its content.
-func (r *renderer) template(kind schema.GroupVersionKind, group string, machine any) clusterv1.ContractVersionedObjectReference {
+func (r Renderer) builder(group string) *builder {
+	b := &builder{Renderer: r, group: group}
+	b.boot(r.Revision.ImageOf(group))
+	return b
+}
+
+// boot sets the image, and with it the version, so that the two cannot disagree.
+func (b *builder) boot(image v1.ChosenImage) {
+	seen := *b.Revision
+	seen.ImageName, seen.Image = image.Name, image.Spec
+	b.image, b.infrastructure = image.Spec, b.Provider.Render(&seen)
+}
+
+// template adds an immutable template, named by a hash of its content and of a salt, if any.
+func (b *builder) template(kind schema.GroupVersionKind, machine any, salt int32) clusterv1.ContractVersionedObjectReference {
 	var spec struct {
 		Template struct {
 			Spec any `json:"spec"`
 		} `json:"template"`
 	}
 	spec.Template.Spec = machine
+	b.add(kind, "", spec)
+	added := b.objects[len(b.objects)-1]
 	// The hash is of sorted keys, so that reordering a struct replaces no machine.
-	return r.add(kind, names.Template(r.key.Name, group, encode(object(kind, metav1.ObjectMeta{}, spec).Object["spec"])), spec)
+	content := encode(added.Object["spec"])
+	if salt != 0 {
+		content = strconv.AppendInt(content, int64(salt), 10)
+	}
+	added.SetName(names.Template(b.Key.Name, b.group, content))
+	return reference(kind, added.GetName())
 }
 
-func (r *renderer) add(kind schema.GroupVersionKind, name string, spec any) clusterv1.ContractVersionedObjectReference {
-	r.objects = append(r.objects, object(kind, metav1.ObjectMeta{
-		Namespace: r.key.Namespace,
-		Name:      name,
-		Labels:    map[string]string{clusterv1.ClusterNameLabel: r.key.Name, v1.LabelClusterID: r.revision.ID},
-	}, spec))
-	return clusterv1.ContractVersionedObjectReference{APIGroup: kind.Group, Kind: kind.Kind, Name: name}
-}
-
-func object(kind schema.GroupVersionKind, metadata metav1.ObjectMeta, spec any) *unstructured.Unstructured {
+func (b *builder) add(kind schema.GroupVersionKind, name string, spec any) clusterv1.ContractVersionedObjectReference {
 	typed := struct {
 		metav1.TypeMeta `json:",inline"`
 		Metadata        metav1.ObjectMeta `json:"metadata"`
 		Spec            any               `json:"spec"`
-	}{Metadata: metadata, Spec: spec}
+	}{Spec: spec, Metadata: metav1.ObjectMeta{
+		Namespace: b.Key.Namespace,
+		Name:      name,
+		Labels:    map[string]string{clusterv1.ClusterNameLabel: b.Key.Name, v1.LabelClusterID: b.Revision.ID},
+	}}
 	typed.SetGroupVersionKind(kind)
 
 	result := &unstructured.Unstructured{}
-	if err := result.UnmarshalJSON(encode(typed)); err != nil {
+	if err := result.UnmarshalJSON(b.patch(kind, encode(typed))); err != nil {
 		panic(fmt.Sprintf("render: %s is not an object: %v", kind, err))
 	}
-	return result
+	b.objects = append(b.objects, result)
+	return reference(kind, name)
+}
+
+func reference(kind schema.GroupVersionKind, name string) clusterv1.ContractVersionedObjectReference {
+	return clusterv1.ContractVersionedObjectReference{APIGroup: kind.Group, Kind: kind.Kind, Name: name}
 }
 
 // encode panics on failure, which only a wrong Go type can cause.

@@ -34,7 +34,11 @@ func revisionWith(groups ...string) *v1.ClusterRevisionSpec {
 
 func objectsOf(cluster string, revision *v1.ClusterRevisionSpec) []*unstructured.Unstructured {
 	provider, _ := all.Providers().For(&revision.Site)
-	return render.Cluster(types.NamespacedName{Namespace: "team", Name: cluster}, revision, provider)
+	objects, err := render.Renderer{Key: types.NamespacedName{Namespace: "team", Name: cluster}, Revision: revision, Provider: provider}.All()
+	if err != nil {
+		panic(err)
+	}
+	return objects
 }
 
 func namesOf(cluster string, revision *v1.ClusterRevisionSpec) (all []string) {

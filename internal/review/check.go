@@ -2,7 +2,10 @@ package review
 
 import (
 	"context"
+	"slices"
+	"strings"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -39,8 +42,23 @@ func (r *Result) Check(ctx context.Context) {
 		if !isNew || !checkedSites[revision.Cluster.Site] {
 			cluster.Provider.CheckSite(ctx, report.Field("spec.site"), &revision.Site)
 		}
-		if !isNew || !checkedImages[revision.ImageName] {
-			cluster.Provider.CheckImage(ctx, report.Field("spec.version"), &revision.Site, revision.Image)
+		for _, image := range cluster.bootImages() {
+			if !isNew || !checkedImages[image.Name] {
+				cluster.Provider.CheckImage(ctx, report.Field("spec.version"), &revision.Site, image.Spec)
+			}
 		}
 	}
+}
+
+// bootImages lists each image that the cluster will boot, once.
+func (c Cluster) bootImages() []v1.ChosenImage {
+	var images []v1.ChosenImage
+	for _, hop := range c.Hops {
+		images = append(images, hop.Image)
+	}
+	for _, group := range spec.Groups(&c.Revision.Cluster) {
+		images = append(images, c.Revision.ImageOf(group))
+	}
+	slices.SortFunc(images, func(a, b v1.ChosenImage) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(images)
 }

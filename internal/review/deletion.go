@@ -1,6 +1,8 @@
 package review
 
 import (
+	"slices"
+
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 )
@@ -10,11 +12,21 @@ func Deletion(findings *finding.List, object v1.ObjectRef, revisions []v1.Cluste
 	var users []string
 	for _, revision := range revisions {
 		if object.Kind == v1.KindSite && object.Name == revision.Spec.Cluster.Site ||
-			object.Kind == v1.KindNodeImage && object.Name == revision.Spec.ImageName {
+			object.Kind == v1.KindNodeImage && usesImage(&revision.Spec, object.Name) {
 			users = append(users, revision.Namespace+"/"+revision.Name)
 		}
 	}
 	if users != nil {
 		findings.About(object).Field("metadata.name").Error("it is in use by "+finding.Count(len(users), "cluster"), "first delete "+finding.Choices(users))
 	}
+}
+
+// usesImage also counts the images that a rollout passes through or has yet to leave.
+func usesImage(revision *v1.ClusterRevisionSpec, name string) bool {
+	for _, image := range revision.GroupImages {
+		if image.Name == name {
+			return true
+		}
+	}
+	return revision.ImageName == name || revision.Rollout != nil && slices.Contains(revision.Rollout.Images, name)
 }

@@ -9,29 +9,51 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/plan"
+	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
+	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
 // maxFindings is more than are ever shown. Past it, a set that is refused
 // anyway is judged no further.
 const maxFindings = 10_000
 
+const refreshCure = `run "slipway upgrade --refresh" on each that should take what it can of the new ones`
+
 // Held is what a manager already has. Offline, it is empty.
 type Held struct {
-	Sites  []v1.Site
-	Images []v1.NodeImage
+	Sites     []v1.Site
+	Images    []v1.NodeImage
+	Templates []v1.ClusterTemplate
 	// Running holds the revision of each cluster under review that has started.
 	Running map[v1.ObjectRef]*v1.ClusterRevisionSpec
+	// Machines holds the machines of those clusters.
+	Machines map[v1.ObjectRef][]explain.Machine
+}
+
+// Schemas checks a rendered object against its CRD.
+type Schemas interface {
+	Violations(object *unstructured.Unstructured) ([]string, error)
 }
 
 // Options say what documents are judged against.
 type Options struct {
 	Providers site.Providers
 	Held      Held
+	// Schemas is needed for clusters with patches.
+	Schemas Schemas
+	// Catalogue is needed for upgrades. They are judged for the ClusterAPI
+	// release that runs, as of the day Today.
+	Catalogue         func() (*versions.Catalogue, error)
+	ClusterAPI, Today string
 	// MayArrive makes a missing reference a warning. GitOps tools dry-run a
 	// whole commit before they apply any of it, so admission cannot insist.
 	MayArrive bool
@@ -43,10 +65,11 @@ type Result struct {
 	// Clusters holds those that resolved without error.
 	Clusters []Cluster
 
-	options Options
-	set     *spec.Set
-	sites   map[string]*v1.Site
-	images  map[string]*v1.NodeImage
+	options   Options
+	set       *spec.Set
+	sites     map[string]*v1.Site
+	images    map[string]*v1.NodeImage
+	templates map[v1.ObjectRef]*v1.ClusterTemplate
 	// faulty holds documents with errors, on which nothing further is built.
 	faulty map[v1.ObjectRef]bool
 }
@@ -58,6 +81,17 @@ type Cluster struct {
 	Revision *v1.ClusterRevisionSpec
 	// Running is the revision now in force, or nil for a new cluster.
 	Running *v1.ClusterRevisionSpec
+	// Machines are those that exist.
+	Machines []explain.Machine
+	// Hops are the versions at which groups stop on their way to the revision.
+	Hops []plan.Hop
+	// Replace names the machines that a new request asks to have replaced.
+	Replace []string
+}
+
+// Renderer returns the renderer of the revision.
+func (c Cluster) Renderer() render.Renderer {
+	return render.Renderer{Key: types.NamespacedName{Namespace: c.Object.Namespace, Name: c.Object.Name}, Revision: c.Revision, Provider: c.Provider}
 }
 
 // Changed reports whether the cluster is new or differs from what runs.
@@ -70,6 +104,10 @@ func Documents(set *spec.Set, options Options) *Result {
 	r := &Result{
 		options: options, set: set,
 		sites: byName(options.Held.Sites), images: byName(options.Held.Images), faulty: map[v1.ObjectRef]bool{},
+		templates: map[v1.ObjectRef]*v1.ClusterTemplate{},
+	}
+	for i := range options.Held.Templates {
+		r.templates[spec.Ref(&options.Held.Templates[i])] = &options.Held.Templates[i]
 	}
 	for _, object := range set.Sites {
 		r.judge(object, func(report finding.Report) { r.site(report, object) })
@@ -77,7 +115,16 @@ func Documents(set *spec.Set, options Options) *Result {
 	}
 	for _, object := range set.Images {
 		r.judge(object, func(report finding.Report) { r.image(report, object) })
+		if stored := r.images[object.Name]; stored != nil {
+			// Its age decides between images of one version.
+			object = object.DeepCopy()
+			object.CreationTimestamp = stored.CreationTimestamp
+		}
 		r.images[object.Name] = object
+	}
+	for _, object := range set.Templates {
+		r.judge(object, func(report finding.Report) { r.template(report, object) })
+		r.templates[spec.Ref(object)] = object
 	}
 	for _, object := range set.Clusters {
 		r.cluster(object)
@@ -113,8 +160,7 @@ func (r *Result) site(report finding.Report, object *v1.Site) {
 	if stored := r.sites[object.Name]; stored != nil {
 		_, was := r.options.Providers.For(&stored.Spec)
 		if was != nil && !equality.Semantic.DeepEqual(machineSettings(was), machineSettings(settings)) {
-			report.Field("spec").Field(provider.Kind()).Warn("existing clusters keep the settings that they were made with",
-				"make a cluster anew to give it the new ones")
+			report.Field("spec").Field(provider.Kind()).Warn("existing clusters keep the settings that they were made with", refreshCure)
 		}
 	}
 }
@@ -125,6 +171,13 @@ func (r *Result) image(report finding.Report, object *v1.NodeImage) {
 		spec.ValidateImageChange(report, stored, object)
 	}
 	r.findSite(report, object.Spec.Site)
+}
+
+func (r *Result) template(report finding.Report, object *v1.ClusterTemplate) {
+	spec.ValidateTemplate(report, object)
+	if stored := r.templates[spec.Ref(object)]; stored != nil && !spec.SameSpec(stored, object) {
+		report.Field("spec").Warn("existing clusters keep the values that they took from the template", refreshCure)
+	}
 }
 
 func (r *Result) findSite(report finding.Report, name string) *v1.Site {
@@ -142,11 +195,11 @@ func (r *Result) missing(report finding.Report) finding.Report {
 	return report
 }
 
-// machineSettings is the part of a Site that a cluster records. Who may use
-// the site is always read afresh, and is not for one tenant to see of another.
+// machineSettings is the part of a Site that a cluster records. Who may do
+// what at the site is always read afresh, and is not for one tenant to see of another.
 func machineSettings(settings *v1.SiteSpec) v1.SiteSpec {
 	recorded := *settings
-	recorded.AllowedNamespaces = nil
+	recorded.AllowedNamespaces, recorded.AllowedPatches = nil, nil
 	return recorded
 }
 

@@ -25,6 +25,10 @@ type Provider interface {
 	// Default fills in the block's defaults.
 	Default(site *v1.SiteSpec)
 
+	// Refresh returns the settings that a running cluster, made with the recorded
+	// ones, can take from a Site as it now is.
+	Refresh(recorded, current *v1.SiteSpec) v1.SiteSpec
+
 	// ValidateSite checks the block. The report is about the Site's spec.
 	ValidateSite(r finding.Report, site *v1.SiteSpec)
 	// ValidateCluster checks that a valid site can honour a cluster, which may

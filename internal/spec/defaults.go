@@ -13,12 +13,14 @@ const (
 	defaultServices = "10.96.0.0/16"
 )
 
-// DefaultCluster returns a copy of a cluster's spec with every default filled in.
+// DefaultCluster returns a copy of a cluster's spec with the defaults of its
+// machines and network filled in. The rest belong to the renderer's revision.
 func DefaultCluster(given *v1.ManagedClusterSpec) v1.ManagedClusterSpec {
 	cluster := *given.DeepCopy()
 	cluster.Version = withoutV(cluster.Version)
 	defaultMachines(&cluster.ControlPlane.Replicas, &cluster.ControlPlane.Size)
 	for i := range cluster.NodeGroups {
+		cluster.NodeGroups[i].Version = withoutV(cluster.NodeGroups[i].Version)
 		defaultMachines(&cluster.NodeGroups[i].Replicas, &cluster.NodeGroups[i].Size)
 	}
 	network := &cluster.Network

@@ -13,7 +13,10 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
-const nameCure = "add one, of lower-case letters, digits and dashes"
+const (
+	nameCure = "add one, of lower-case letters, digits and dashes"
+	keyCure  = "use letters, digits, dashes, dots and underscores, at most 63, after an optional DNS prefix and slash"
+)
 
 var (
 	labelPattern     = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`)
@@ -56,7 +59,6 @@ func validateLabelName(r finding.Report, name string) {
 // validateMetadata applies the API server's rules for labels and annotations,
 // so that a file is not refused halfway through being stored.
 func validateMetadata(r finding.Report, object Object) {
-	const keyCure = "use letters, digits, dashes, dots and underscores, at most 63, after an optional DNS prefix and slash"
 	labels, annotations := object.GetLabels(), object.GetAnnotations()
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if len(validation.IsQualifiedName(key)) > 0 {

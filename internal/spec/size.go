@@ -74,10 +74,3 @@ func validateSize(r finding.Report, text, least, role string) {
 		r.Error(finding.Quote(text)+" is not a size with a unit", "write a number and Mi, Gi or Ti, such as 4Gi")
 	}
 }
-
-// sameSize compares sizes by value, so that 4096Mi equals 4Gi.
-func sameSize(a, b string) bool {
-	first, _ := ParseSize(a)
-	second, _ := ParseSize(b)
-	return first.Equal(second)
-}

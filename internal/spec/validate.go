@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -16,6 +15,8 @@ const (
 	maxGroups       = 50
 	maxReplicas     = 1000
 	maxRefLength    = 255
+
+	versionExample = `"1.34" or "1.34.3"`
 )
 
 // ValidateSite checks the fields that all kinds of site share.
@@ -31,6 +32,8 @@ func ValidateSite(r finding.Report, site *v1.Site) {
 		}
 		seen[namespace] = true
 	}
+	validateLabelValue(r.Field("spec.region"), site.Spec.Region)
+	validateAllowedPatches(r.Field("spec.allowedPatches"), site.Spec.AllowedPatches)
 }
 
 // ValidateImage checks a NodeImage on its own.
@@ -61,33 +64,60 @@ func validateImageName(r finding.Report, name string) {
 	}
 }
 
-// ValidateCluster checks a ManagedCluster on its own.
+// ValidateCluster checks a ManagedCluster, already merged with its template if it has one.
 func ValidateCluster(r finding.Report, object *v1.ManagedCluster) {
-	nameFits := validateName(r.Field("metadata.name"), object.Name) &&
-		validateLength(r.Field("metadata.name"), "node names", names.NodeLength(object.Name, names.ControlPlaneInNode), names.MaxNode, "the cluster's name")
+	ValidatePartialCluster(r, object)
+	validateSiteName(r.Field("spec.site"), object.Spec.Site)
+	if object.Spec.Version == "" {
+		validateVersion(r.Field("spec.version"), "", versionExample)
+	}
+}
+
+// ValidatePartialCluster checks a ManagedCluster whose template is not at hand.
+func ValidatePartialCluster(r finding.Report, object *v1.ManagedCluster) {
+	name := object.Name
+	if !validateName(r.Field("metadata.name"), name) ||
+		!validateLength(r.Field("metadata.name"), "node names", names.NodeLength(name, names.ControlPlaneInNode), names.MaxNode, "the cluster's name") {
+		name = ""
+	}
 	validateLabelName(r.Field("metadata.namespace"), object.Namespace)
 	validateMetadata(r.Field("metadata"), object)
+	ReadRequest(r, object)
+	validateClusterSpec(r.Field("spec"), name, &object.Spec)
+}
 
-	cluster := DefaultCluster(&object.Spec)
-	r = r.Field("spec")
-	validateSiteName(r.Field("site"), cluster.Site)
-	validateVersion(r.Field("version"), cluster.Version, `"1.34" or "1.34.3"`)
+// validateClusterSpec checks the fields that are given. Without a name, it leaves out the length of nodes' names.
+func validateClusterSpec(r finding.Report, name string, given *v1.ManagedClusterSpec) {
+	cluster := DefaultCluster(given)
+	if cluster.Version != "" {
+		validateVersion(r.Field("version"), cluster.Version, versionExample)
+	}
 	validateControlPlane(r.Field("controlPlane"), cluster.ControlPlane)
-	if len(cluster.NodeGroups) > maxGroups {
-		r.Field("nodeGroups").Error(fmt.Sprintf("there are %d node groups", len(cluster.NodeGroups)), fmt.Sprintf("use at most %d", maxGroups))
+	if !validateCount(r.Field("nodeGroups"), len(cluster.NodeGroups), maxGroups, "node groups") {
 		return
 	}
 	for i, group := range cluster.NodeGroups {
 		at := r.Field("nodeGroups").Index(i)
-		if validateGroupName(at.Field("name"), group.Name, cluster.NodeGroups[:i]) && nameFits {
-			validateLength(at.Field("name"), "node names", names.NodeLength(object.Name, group.Name), names.MaxNode, "the group's or the cluster's name")
+		if validateGroupName(at.Field("name"), group.Name, cluster.NodeGroups[:i]) && name != "" {
+			validateLength(at.Field("name"), "node names", names.NodeLength(name, group.Name), names.MaxNode, "the group's or the cluster's name")
 		}
-		if replicas := *group.Replicas; replicas < 0 || replicas > maxReplicas {
-			at.Field("replicas").Error(fmt.Sprintf("a group cannot have %d machines", replicas), fmt.Sprintf("use 0 to %d", maxReplicas))
-		}
-		validateMachineSize(at.Field("size"), group.Size, workerFloor)
+		validateGroup(at, group)
 	}
 	validateNetwork(r.Field("network"), &cluster)
+	validateCustomization(r, &cluster)
+	validatePatches(r.Field("patches"), &cluster)
+	validateHealing(r.Field("healing"), cluster.Healing)
+	if cluster.Approval != "" {
+		validateChoice(r.Field("approval"), cluster.Approval, v1.ApprovalAutomatic, v1.ApprovalManual)
+	}
+	validateLength(r.Field("revision"), "the revision", len(cluster.Revision), maxRefLength, "it")
+}
+
+func validateCount(r finding.Report, count, limit int, what string) bool {
+	if count > limit {
+		r.Error(fmt.Sprintf("there are %d %s", count, what), fmt.Sprintf("use at most %d", limit))
+	}
+	return count <= limit
 }
 
 func validateControlPlane(r finding.Report, controlPlane v1.ControlPlane) {
@@ -100,19 +130,6 @@ func validateControlPlane(r finding.Report, controlPlane v1.ControlPlane) {
 			fmt.Sprintf("use %d or %d", replicas-1, replicas+1))
 	}
 	validateMachineSize(r.Field("size"), controlPlane.Size, controlPlaneFloor)
-}
-
-func validateGroupName(r finding.Report, name string, earlier []v1.NodeGroup) bool {
-	switch {
-	case !validateName(r, name):
-	case name == names.ControlPlane || name == names.ControlPlaneInNode:
-		r.Error(finding.Quote(name)+" is reserved for the control plane", "choose another name")
-	case slices.ContainsFunc(earlier, func(group v1.NodeGroup) bool { return group.Name == name }):
-		r.Error("another group is also called "+finding.Quote(name), "give each group its own name")
-	default:
-		return true
-	}
-	return false
 }
 
 func validateSiteName(r finding.Report, name string) {

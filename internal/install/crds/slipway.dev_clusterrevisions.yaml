@@ -483,6 +483,13 @@ spec:
                 description: Rollout holds what is left of the plan that leads to
                   this revision.
                 properties:
+                  images:
+                    description: Images names the NodeImages that machines may run
+                      until the rollout ends.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: set
                   since:
                     description: Since is when those began.
                     format: date-time

@@ -19,7 +19,7 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .spec.site
+    - jsonPath: .status.site
       name: Site
       type: string
     - jsonPath: .status.version
@@ -600,6 +600,10 @@ spec:
                         right version.
                       format: int32
                       type: integer
+                    version:
+                      description: Version is the exact Kubernetes version that the
+                        group resolved to.
+                      type: string
                   required:
                   - current
                   - desired
@@ -627,6 +631,9 @@ spec:
               simulated:
                 description: Simulated is true when no machine of the cluster is real.
                 type: boolean
+              site:
+                description: Site is the Site where the machines run.
+                type: string
               updates:
                 description: Updates lists what the cluster would take on "slipway
                   upgrade --refresh".

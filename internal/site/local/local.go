@@ -31,6 +31,13 @@ func (Provider) Default(site *v1.SiteSpec) {
 	site.Local.Directory = path.Clean(cmp.Or(site.Local.Directory, "/var/lib/slipway-local"))
 }
 
+// Refresh implements site.Provider. A cluster's addresses and disks stay where they are.
+func (Provider) Refresh(recorded, current *v1.SiteSpec) v1.SiteSpec {
+	next := *current.DeepCopy()
+	next.Local.CIDR, next.Local.Directory = recorded.Local.CIDR, recorded.Local.Directory
+	return next
+}
+
 // directoryPattern leaves out the commas and colons that separate overlay mount options.
 var directoryPattern = regexp.MustCompile(`^/[-\w./]{1,199}$`)
 

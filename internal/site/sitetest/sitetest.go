@@ -3,6 +3,8 @@ package sitetest
 
 import (
 	"encoding/json"
+	"io/fs"
+	"os"
 	"strings"
 	"testing"
 
@@ -12,7 +14,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/crdschema"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/site"
@@ -31,6 +35,7 @@ func Run(t *testing.T, provider site.Provider, sample *v1.Site, image *v1.NodeIm
 	t.Run("validation takes a faulty cluster", s.takesFaultyCluster)
 	t.Run("rendering is pure", s.renderingIsPure)
 	t.Run("size and image reach the machine template", s.machineFollowsRequest)
+	t.Run("a refresh keeps an unchanged Site", s.refreshKeepsAnUnchangedSite)
 	t.Run("objects fit their CRDs", s.objectsFitCRDs)
 }
 
@@ -62,8 +67,12 @@ func (s suite) revision(t *testing.T) *v1.ClusterRevisionSpec {
 	return result.Clusters[0].Revision
 }
 
-func (s suite) render(revision *v1.ClusterRevisionSpec) []*unstructured.Unstructured {
-	return render.Cluster(types.NamespacedName{Namespace: metav1.NamespaceDefault, Name: "sample"}, revision, s.provider)
+func (s suite) render(t *testing.T, revision *v1.ClusterRevisionSpec) render.Objects {
+	t.Helper()
+	key := types.NamespacedName{Namespace: metav1.NamespaceDefault, Name: "sample"}
+	objects, err := render.Renderer{Key: key, Revision: revision, Provider: s.provider}.All()
+	require.NoError(t, err)
+	return objects
 }
 
 func (s suite) handlesOwnBlock(t *testing.T) {
@@ -97,14 +106,14 @@ func (s suite) takesFaultyCluster(t *testing.T) {
 
 func (s suite) renderingIsPure(t *testing.T) {
 	revision := s.revision(t)
-	first := s.render(revision)
+	first := s.render(t, revision)
 	require.Equal(t, s.revision(t), revision, "Render changed its input")
 
 	var stored v1.ClusterRevisionSpec
 	require.NoError(t, json.Unmarshal([]byte(encode(t, revision)), &stored))
 	// Several rounds give the order of a map its chance to show.
 	for range 10 {
-		require.Equal(t, first, s.render(&stored), "the same revision rendered differently, which replaces machines")
+		require.Equal(t, first, s.render(t, &stored), "the same revision rendered differently, which replaces machines")
 	}
 }
 
@@ -121,15 +130,26 @@ func (s suite) machineFollowsRequest(t *testing.T) {
 }
 
 func (s suite) objectsFitCRDs(t *testing.T) {
-	crds := readCRDs(t, s.crdFolders)
-	for _, object := range s.render(s.revision(t)) {
-		schemas := crds.schemasOf(t, object.GroupVersionKind())
-		require.Empty(t, schemas.violations(t, object), "%s %s", object.GetKind(), object.GetName())
+	folders := []fs.FS{install.CRDs()}
+	for _, folder := range s.crdFolders {
+		folders = append(folders, os.DirFS(folder))
+	}
+	crds := crdschema.New(folders...)
+	for _, object := range s.render(t, s.revision(t)) {
+		violations, err := crds.Violations(object)
+		require.NoError(t, err)
+		require.Empty(t, violations, "%s %s", object.GetKind(), object.GetName())
 
 		// A schema that takes anything would prove nothing.
 		require.NoError(t, unstructured.SetNestedField(object.Object, true, "spec", "noSuchField"))
-		require.NotEmpty(t, schemas.violations(t, object), object.GetKind())
+		violations, _ = crds.Violations(object)
+		require.NotEmpty(t, violations, object.GetKind())
 	}
+}
+
+func (s suite) refreshKeepsAnUnchangedSite(t *testing.T) {
+	recorded := s.revision(t).Site
+	require.Equal(t, recorded, s.provider.Refresh(recorded.DeepCopy(), recorded.DeepCopy()))
 }
 
 func encode(t *testing.T, value any) string {

@@ -80,7 +80,11 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	} else if err := localinfra.Setup(ctx, mgr); err != nil {
 		return fmt.Errorf("setting up the local provider: %w", err)
 	}
-	if err := controller.Setup(ctx, mgr, controller.Options{Providers: providers, Workloads: workloads, Simulated: config.Simulated}); err != nil {
+	err = controller.Setup(ctx, mgr, controller.Options{
+		Providers: providers, Workloads: workloads, Simulated: config.Simulated,
+		Judge: judge{mgr.GetClient(), mgr.GetAPIReader()}, Catalogue: catalogueOf(home),
+	})
+	if err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)
 	}
 	if err := errors.Join(mgr.Add(housekeeping{api}), serveHealth(mgr)); err != nil {

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"reflect"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/plan"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// consent shows a plan and, if it replaces or removes machines, gets a yes for it.
+func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answer, yes bool) error {
+	showPlan(a.sayf, shown, false)
+	var disruptions []v1.MachineChange
+	for _, change := range shown.Changes {
+		disruptions = append(disruptions, v1.MachineChange{Replace: change.Replace, Remove: change.Remove})
+	}
+	what := plan.Total(disruptions)
+	if what == "" || yes {
+		return nil
+	}
+	if err := a.confirm(what); err != nil {
+		return err
+	}
+	// The question may have been open for a long time.
+	again, err := m.ask(ctx, set)
+	if err == nil && (again.Findings.Refused() || !reflect.DeepEqual(again.Changes, shown.Changes)) {
+		return refuse("the cluster changed while you were asked, and nothing was stored; run the command again")
+	}
+	return err
+}
+
+// pinRemovals names on a cluster the machines that its plan removes. Otherwise
+// one that fell ill in the meantime would be removed in the place of another.
+func pinRemovals(cluster *v1.ManagedCluster, shown answer) bool {
+	var removed []string
+	for _, change := range shown.changesOf(clusterPlan{cluster.Namespace, v1.PlanSummary{Cluster: cluster.Name}}) {
+		removed = append(removed, change.Removed...)
+	}
+	if removed != nil {
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.AnnotationRemoveFirst, strings.Join(removed, ","))
+	}
+	return removed != nil
+}
+
+// storeRemovals does that for a stored cluster, ahead of the edit that removes them.
+func (m *manager) storeRemovals(ctx context.Context, cluster *v1.ManagedCluster, shown answer) error {
+	bare := &v1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: cluster.Name}}
+	pinned := bare.DeepCopy()
+	if !pinRemovals(pinned, shown) {
+		return nil
+	}
+	return m.Patch(ctx, pinned, client.MergeFrom(bare), fieldOwner)
+}

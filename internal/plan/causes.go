@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+const requested = "replacement was requested"
+
+// causes names the fields behind a change. The previous image is nil for a group's first.
+func (c Change) causes(change v1.MachineChange, previous *v1.ChosenImage, image v1.ChosenImage, rolls, deletes bool) (causes []v1.Cause) {
+	if c.Running == nil {
+		return []v1.Cause{{Change: "the cluster is new"}}
+	}
+	group, field := change.Group, spec.GroupField(&c.Revision.Cluster, change.Group)
+	was, existed := spec.Counts(c.Running)[group]
+	is, stays := spec.Counts(c.Revision)[group]
+	switch {
+	case !stays:
+		return []v1.Cause{{Field: field, Change: "the group is left out"}}
+	case !existed:
+		return []v1.Cause{{Field: field, Change: "the group is new"}}
+	case was != is && change.Add+change.Remove > 0:
+		causes = append(causes, v1.Cause{Field: field + ".replicas", Change: fromTo(was, is)})
+	}
+	if rolls {
+		causes = append(causes, c.imageCauses(group, previous, image)...)
+	}
+	if rolls && previous == nil {
+		causes = append(causes, c.fieldCauses(group)...)
+	}
+	if deletes {
+		causes = append(causes, v1.Cause{Change: requested})
+	}
+	if causes == nil {
+		return []v1.Cause{{Change: "earlier work is unfinished"}}
+	}
+	return causes
+}
+
+func (c Change) imageCauses(group string, previous *v1.ChosenImage, image v1.ChosenImage) []v1.Cause {
+	from, block := *cmp.Or(previous, new(c.Running.ImageOf(group))), "spec"
+	for _, cluster := range []*v1.ManagedClusterSpec{&c.Running.Cluster, &c.Revision.Cluster} {
+		if i := spec.FindGroup(cluster, group); i >= 0 && cluster.NodeGroups[i].Version+cluster.NodeGroups[i].Image != "" {
+			block = spec.GroupField(&c.Revision.Cluster, group)
+		}
+	}
+	// In the middle of a rollout, the machines are behind the running revision.
+	for _, machine := range c.Machines {
+		if previous == nil && machine.Group == group && machine.Version != image.Spec.Version {
+			return []v1.Cause{{Field: block + ".version", Change: fromTo(machine.Version, image.Spec.Version)}}
+		}
+	}
+	switch {
+	case previous != nil && from.Spec.Version != image.Spec.Version:
+		return []v1.Cause{{Field: block + ".version", Change: fromTo(from.Spec.Version, image.Spec.Version)}}
+	case from.Spec.Version == image.Spec.Version && from.Spec.Ref != image.Spec.Ref:
+		return []v1.Cause{{Field: block + ".image", Change: fromTo(from.Name, image.Name)}}
+	}
+	return nil
+}
+
+// fieldCauses puts each field back in turn. It is a cause if the group then renders differently.
+func (c Change) fieldCauses(group string) (causes []v1.Cause) {
+	// The revision has passed its review, so it renders.
+	want, _ := c.Group(group)
+	old, block := c.Running, spec.GroupField(&c.Revision.Cluster, group)
+	try := func(field, change string, revert func(*v1.ClusterRevisionSpec)) {
+		reverted := c.Renderer
+		reverted.Revision = c.Revision.DeepCopy()
+		revert(reverted.Revision)
+		if equality.Semantic.DeepEqual(reverted.Revision, c.Revision) {
+			return
+		}
+		if got, err := reverted.Group(group); err != nil || !equality.Semantic.DeepEqual(got, want) {
+			causes = append(causes, v1.Cause{Field: field, Change: change})
+		}
+	}
+	type revision = v1.ClusterRevisionSpec
+	size := func(r *revision) *v1.MachineSize {
+		_, size := spec.Machines(&r.Cluster, group)
+		return size
+	}
+	was, is := size(old), size(c.Revision)
+	try(block+".size.cpu", fromTo(*was.CPU, *is.CPU), func(r *revision) { size(r).CPU = was.CPU })
+	try(block+".size.memory", fromTo(was.Memory, is.Memory), func(r *revision) { size(r).Memory = was.Memory })
+	try(block+".size.disk", fromTo(orUnset(was.Disk), orUnset(is.Disk)), func(r *revision) { size(r).Disk = was.Disk })
+	if group != names.ControlPlane {
+		zone := func(r *revision) *string { return &r.Cluster.NodeGroups[spec.FindGroup(&r.Cluster, group)].Zone }
+		try(block+".zone", fromTo(orUnset(*zone(old)), orUnset(*zone(c.Revision))), func(r *revision) { *zone(r) = *zone(old) })
+	}
+	const changed = "changed"
+	try("spec.apiServer.extraArgs", changed, func(r *revision) { r.Cluster.APIServer = old.Cluster.APIServer })
+	try("spec.controllerManager.extraArgs", changed, func(r *revision) { r.Cluster.ControllerManager = old.Cluster.ControllerManager })
+	try("spec.scheduler.extraArgs", changed, func(r *revision) { r.Cluster.Scheduler = old.Cluster.Scheduler })
+	try("spec.kubelet.extraArgs", changed, func(r *revision) { r.Cluster.Kubelet = old.Cluster.Kubelet })
+	try("spec.files", changed, func(r *revision) { r.Cluster.Files = old.Cluster.Files })
+	try("spec.patches", changed, func(r *revision) { r.Cluster.Patches = old.Cluster.Patches })
+	try("spec.site", "the Site's settings changed", func(r *revision) { r.Site = old.Site })
+	try("", requested, func(r *revision) { r.Replacements = old.Replacements })
+	return causes
+}
+
+func fromTo[T any](from, to T) string { return fmt.Sprintf("%v to %v", from, to) }
+
+func orUnset(value string) string { return cmp.Or(value, "unset") }

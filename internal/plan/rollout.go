@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// Begin returns the revision to record: the next one, with the plan's steps.
+func (p Plan) Begin(running, next *v1.ClusterRevisionSpec, now time.Time) *v1.ClusterRevisionSpec {
+	begun := next.DeepCopy()
+	begun.Rollout = nil
+	if len(p.Steps) == 0 {
+		return begun
+	}
+	var images []string
+	if running.Rollout != nil {
+		images = slices.Clone(running.Rollout.Images)
+	}
+	for _, group := range spec.Groups(&running.Cluster) {
+		images = append(images, running.ImageOf(group).Name)
+	}
+	for _, change := range p.Changes {
+		images = append(images, change.Image)
+		if change.Replace > 0 {
+			// Someone has acted, so healing gets a fresh start.
+			delete(begun.Failures, change.Group)
+		}
+	}
+	slices.Sort(images)
+	images = slices.DeleteFunc(slices.Compact(images), func(name string) bool { return name == "" })
+	begun.Rollout = &v1.Rollout{Steps: p.Steps, Since: metav1.NewTime(now), Images: images}
+	return begun
+}
+
+// Current splits a revision's steps into those that are under way and those that wait.
+func Current(revision *v1.ClusterRevisionSpec) (current, later []v1.RolloutStep) {
+	steps := revision.Steps()
+	if i := slices.IndexFunc(steps, func(step v1.RolloutStep) bool { return step.Step != steps[0].Step }); i >= 0 {
+		return steps[:i], steps[i:]
+	}
+	return steps, nil
+}
+
+// Total sums up changes, as in "add 1 machine, replace 3 machines".
+func Total(changes []v1.MachineChange) string {
+	var add, replace, remove int32
+	for _, change := range changes {
+		add, replace, remove = add+change.Add, replace+change.Replace, remove+change.Remove
+	}
+	var parts []string
+	for i, count := range []int32{add, replace, remove} {
+		if count > 0 {
+			parts = append(parts, []string{"add ", "replace ", "remove "}[i]+finding.Count(count, "machine"))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// NextToDelete picks the doomed machine of a group that can go now, if any. A
+// broken one goes at once, unless etcd needs it; a healthy one when all is well.
+func NextToDelete(step v1.RolloutStep, members []explain.Machine, doomed []string) (explain.Machine, bool) {
+	isBroken := func(m explain.Machine) bool { return m.Phase != explain.Ready }
+	for _, m := range members {
+		othersReady := !slices.ContainsFunc(members, func(other explain.Machine) bool { return other.Name != m.Name && isBroken(other) })
+		switch {
+		case !slices.Contains(doomed, m.Name):
+		case m.Group == names.ControlPlane && m.Node != "" && len(members) == 1:
+		case isBroken(m) && (m.Group != names.ControlPlane || m.Node == "" || othersReady), othersReady && len(members) >= int(step.Replicas):
+			return m, true
+		}
+	}
+	return explain.Machine{}, false
+}

@@ -1,0 +1,123 @@
+package render
+
+import (
+	"cmp"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+const renewCertificatesDaysAhead = 30
+
+// machines renders the builder's group, with its own count unless given another.
+func (b *builder) machines(replicas *int32) (Objects, error) {
+	asked, size := spec.Machines(&b.Revision.Cluster, b.group)
+	replicas = cmp.Or(replicas, *asked)
+	healing := spec.HealingOf(b.Revision)
+	template := b.template(b.infrastructure.MachineTemplateKind, b.infrastructure.MachineSpec(*size), b.Revision.Replacements[b.group])
+
+	members := map[string]string{clusterv1.ClusterNameLabel: b.Key.Name}
+	if b.group == names.ControlPlane {
+		members[clusterv1.MachineControlPlaneLabel] = ""
+		b.controlPlane(template, replicas, healing)
+	} else {
+		members[clusterv1.MachineDeploymentNameLabel], members[v1.LabelNodeGroup] = names.Group(b.Key.Name, b.group), b.group
+		b.deployment(template, replicas, healing, members)
+	}
+	if healing.Enabled {
+		b.healthCheck(*replicas, healing, members)
+	}
+	return b.objects, b.err
+}
+
+func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReference, replicas *int32, healing spec.Healing) {
+	controlPlane := controlplanev1.KubeadmControlPlaneSpec{
+		Replicas:      replicas,
+		Version:       "v" + b.image.Version,
+		MachineNaming: controlplanev1.MachineNamingSpec{Template: names.NodePattern(b.Key.Name, names.ControlPlaneInNode)},
+		MachineTemplate: controlplanev1.KubeadmControlPlaneMachineTemplate{Spec: controlplanev1.KubeadmControlPlaneMachineTemplateSpec{
+			InfrastructureRef: template,
+			Deletion: controlplanev1.KubeadmControlPlaneMachineTemplateDeletionSpec{
+				NodeDrainTimeoutSeconds: seconds(healing.DrainTimeout), NodeVolumeDetachTimeoutSeconds: seconds(healing.VolumeDetachTimeout),
+			},
+		}},
+		KubeadmConfigSpec: b.controlPlaneBootstrap(),
+	}
+	if healing.RenewCertificates {
+		controlPlane.Rollout.Before.CertificatesExpiryDays = renewCertificatesDaysAhead
+	}
+	b.add(ControlPlaneKind, names.Group(b.Key.Name, b.group), controlPlane)
+}
+
+func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference, replicas *int32, healing spec.Healing, members map[string]string) {
+	cluster := &b.Revision.Cluster
+	deployment := clusterv1.MachineDeploymentSpec{
+		ClusterName:   b.Key.Name,
+		Replicas:      replicas,
+		MachineNaming: clusterv1.MachineNamingSpec{Template: names.NodePattern(b.Key.Name, b.group)},
+		Selector:      metav1.LabelSelector{MatchLabels: members},
+		Template: clusterv1.MachineTemplateSpec{
+			ObjectMeta: clusterv1.ObjectMeta{Labels: members},
+			Spec: clusterv1.MachineSpec{
+				ClusterName:       b.Key.Name,
+				Version:           "v" + b.image.Version,
+				FailureDomain:     cluster.NodeGroups[spec.FindGroup(cluster, b.group)].Zone,
+				Bootstrap:         clusterv1.Bootstrap{ConfigRef: b.template(BootstrapTemplateKind, b.workerBootstrap(), 0)},
+				InfrastructureRef: template,
+				Deletion: clusterv1.MachineDeletionSpec{
+					NodeDrainTimeoutSeconds: seconds(healing.DrainTimeout), NodeVolumeDetachTimeoutSeconds: seconds(healing.VolumeDetachTimeout),
+				},
+			},
+		},
+	}
+	if b.Revision.Renderer >= 2 {
+		// The plan lists machines in this order.
+		deployment.Deletion.Order = clusterv1.OldestMachineSetDeletionOrder
+	}
+	b.add(DeploymentKind, names.Group(b.Key.Name, b.group), deployment)
+
+	// Cluster API would otherwise neither grow nor heal a group that lags.
+	own, _ := spec.ParseVersion(b.image.Version)
+	if controlPlane, _ := spec.ParseVersion(b.Revision.Image.Version); own.Minor < controlPlane.Minor {
+		b.objects.Owner().SetAnnotations(map[string]string{
+			clusterv1.MachineSetSkipPreflightChecksAnnotation: string(clusterv1.MachineSetPreflightCheckKubeadmVersionSkew),
+		})
+	}
+}
+
+func (b *builder) healthCheck(replicas int32, healing spec.Healing, members map[string]string) {
+	unhealthy := spec.MaxUnhealthy(replicas)
+	if b.Revision.Failures[b.group].Count >= spec.MaxFailures {
+		// The checks go on, and the last machine stays as evidence.
+		unhealthy = 0
+	}
+	b.add(HealthCheckKind, names.Group(b.Key.Name, b.group), clusterv1.MachineHealthCheckSpec{
+		ClusterName: b.Key.Name,
+		Selector:    metav1.LabelSelector{MatchLabels: members},
+		Checks: clusterv1.MachineHealthCheckChecks{
+			NodeStartupTimeoutSeconds: seconds(healing.StartupTimeout),
+			UnhealthyNodeConditions: []clusterv1.UnhealthyNodeCondition{
+				{Type: corev1.NodeReady, Status: corev1.ConditionFalse, TimeoutSeconds: seconds(healing.UnhealthyAfter)},
+				{Type: corev1.NodeReady, Status: corev1.ConditionUnknown, TimeoutSeconds: seconds(healing.UnhealthyAfter)},
+			},
+		},
+		Remediation: clusterv1.MachineHealthCheckRemediation{
+			TriggerIf: clusterv1.MachineHealthCheckRemediationTriggerIf{UnhealthyLessThanOrEqualTo: new(intstr.FromInt32(unhealthy))},
+		},
+	})
+}
+
+func seconds(wait time.Duration) *int32 {
+	if wait == 0 {
+		return nil
+	}
+	return new(int32(wait / time.Second))
+}
