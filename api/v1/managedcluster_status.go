@@ -56,6 +56,11 @@ type ManagedClusterStatus struct {
 	// +optional
 	Request int32 `json:"request,omitempty"`
 
+	// Remains lists what the cluster's deletion leaves behind at the site.
+	// +optional
+	// +listType=atomic
+	Remains []string `json:"remains,omitempty"`
+
 	// Simulated is true when no machine of the cluster is real.
 	// +optional
 	Simulated bool `json:"simulated,omitempty"`

@@ -56,6 +56,7 @@ const (
 	ReasonControlPlaneLost     = "ControlPlaneLost"
 	ReasonMachineFailed        = "MachineFailed"
 	ReasonKubeletMismatch      = "KubeletMismatch"
+	ReasonDeletionStuck        = "DeletionStuck"
 	ReasonPaused               = "Paused"
 	ReasonAwaitingApproval     = "AwaitingApproval"
 	ReasonNotBooted            = "NotBooted"

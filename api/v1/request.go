@@ -9,6 +9,10 @@ const (
 	AnnotationRemoveFirst = "slipway.dev/remove-first"
 	// AnnotationApprovedPlan holds the ID of the plan that may go ahead under approval: Manual.
 	AnnotationApprovedPlan = "slipway.dev/approved-plan"
+	// AnnotationDeleteVolumes, when "true", has the cluster's deletion delete its volumes too.
+	AnnotationDeleteVolumes = "slipway.dev/delete-volumes"
+	// AnnotationAbandon, when "true", has the deletion list the load balancers and volumes that are left, and wait for none.
+	AnnotationAbandon = "slipway.dev/abandon"
 )
 
 // Request asks for something to be done once.

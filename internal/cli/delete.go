@@ -20,6 +20,7 @@ type deleteOptions struct {
 	args                      []string
 	paths                     *[]string
 	yes, wait, ignoreNotFound bool
+	volumes, abandon          bool
 	timeout                   time.Duration
 }
 
@@ -28,9 +29,12 @@ func (a *app) delete() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "delete ([cluster|site|image|template] NAME... | -f FILE...)",
 		Short: "Delete clusters, sites, node images or templates",
-		Long: `Deletes a cluster with all its machines and their data, and waits until they are
-gone. That needs a yes: at the prompt, or with --yes. A Site or NodeImage can be
-deleted only with or after the clusters that use it.`,
+		Long: `Deletes a cluster's LoadBalancer Services, then all its machines and their disks,
+and waits until they are gone. That needs a yes: at the prompt, or with --yes.
+Persistent volumes are kept unless --volumes is given. Whatever stays at the site
+is listed.
+
+A Site or NodeImage can be deleted only with or after the clusters that use it.`,
 		Example: `  slipway delete demo
   slipway delete -f site.yaml -f cluster.yaml --yes`,
 		ValidArgsFunction: a.completeObjects,
@@ -43,6 +47,8 @@ deleted only with or after the clusters that use it.`,
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "delete clusters without asking")
 	cmd.Flags().BoolVar(&o.wait, "wait", true, "wait until the clusters are gone")
 	cmd.Flags().BoolVar(&o.ignoreNotFound, "ignore-not-found", false, "pass over objects that do not exist")
+	cmd.Flags().BoolVar(&o.volumes, "volumes", false, "also delete the persistent volumes whose reclaim policy is Delete")
+	cmd.Flags().BoolVar(&o.abandon, "abandon", false, "do not wait for load balancers and volumes to be released; list them instead")
 	timeoutFlag(cmd, &o.timeout)
 	return cmd
 }
@@ -63,27 +69,9 @@ func (a *app) runDelete(ctx context.Context, o deleteOptions) error {
 	if err := a.checkUnused(ctx, m, (&spec.Set{Sites: doomed.Sites, Images: doomed.Images}).Objects(), doomed.Clusters); err != nil {
 		return err
 	}
-	if len(doomed.Clusters) > 0 && !o.yes {
-		if err := a.confirm("delete every machine and all data of " + finding.Choices(spec.NamesOf(doomed.Clusters))); err != nil {
-			return err
-		}
-	}
-
-	for _, cluster := range doomed.Clusters {
-		if err := m.remove(ctx, cluster); err != nil {
-			return err
-		}
-	}
-	done := "is being deleted"
 	// A Site or image is in use until its last cluster is gone.
-	if o.wait || len(others) > 0 {
-		if err := a.awaitGone(ctx, m, doomed.Clusters, o.timeout); err != nil {
-			return err
-		}
-		done = "deleted"
-	}
-	for _, cluster := range doomed.Clusters {
-		a.printf("%s %s", label(spec.Ref(cluster)), done)
+	if err := a.deleteClusters(ctx, m, doomed.Clusters, o, o.wait || len(others) > 0); err != nil {
+		return err
 	}
 	for _, object := range slices.Backward(others) {
 		if err := m.remove(ctx, object); err != nil {

@@ -78,24 +78,41 @@ func stateOf(cluster *v1.ManagedCluster) (state, message string) {
 	return v1.ConditionReconciling, ready.Message
 }
 
+// stalls holds, for each cluster, when it was last seen not to be stalled.
+type stalls map[client.ObjectKey]time.Time
+
+// check fails once a cluster has been stalled for longer than the grace.
+func (s stalls) check(key client.ObjectKey, live *v1.ManagedCluster) error {
+	state, message := stateOf(live)
+	if state != v1.ConditionStalled || s[key].IsZero() {
+		s[key] = time.Now()
+	} else if time.Since(s[key]) > stallGrace {
+		return fmt.Errorf("cluster %s is stalled: %s", key.Name, finding.Printable(message))
+	}
+	return nil
+}
+
 func (a *app) awaitReady(ctx context.Context, m *manager, clusters []*v1.ManagedCluster, timeout time.Duration) error {
-	stalledSince := map[client.ObjectKey]time.Time{}
+	stalls := stalls{}
 	return a.follow(ctx, m, clusters, timeout, func(key client.ObjectKey, live *v1.ManagedCluster) (bool, error) {
 		if live == nil || !live.DeletionTimestamp.IsZero() {
 			return false, fmt.Errorf("cluster %s was deleted", key.Name)
 		}
-		state, message := stateOf(live)
-		if state != v1.ConditionStalled || stalledSince[key].IsZero() {
-			stalledSince[key] = time.Now()
-		} else if time.Since(stalledSince[key]) > stallGrace {
-			return false, fmt.Errorf("cluster %s is stalled: %s", key.Name, finding.Printable(message))
-		}
-		return state == v1.ConditionReady, nil
+		state, _ := stateOf(live)
+		return state == v1.ConditionReady, stalls.check(key, live)
 	})
 }
 
-func (a *app) awaitGone(ctx context.Context, m *manager, clusters []*v1.ManagedCluster, timeout time.Duration) error {
-	return a.follow(ctx, m, clusters, timeout, func(_ client.ObjectKey, live *v1.ManagedCluster) (bool, error) { return live == nil, nil })
+// awaitGone returns what each cluster last said that it would leave behind.
+func (a *app) awaitGone(ctx context.Context, m *manager, clusters []*v1.ManagedCluster, timeout time.Duration) (map[client.ObjectKey][]string, error) {
+	remains, stalls := map[client.ObjectKey][]string{}, stalls{}
+	return remains, a.follow(ctx, m, clusters, timeout, func(key client.ObjectKey, live *v1.ManagedCluster) (bool, error) {
+		if live == nil {
+			return true, nil
+		}
+		remains[key] = live.Status.Remains
+		return false, stalls.check(key, live)
+	})
 }
 
 // goal says whether a cluster, nil once it is gone, has arrived or never will.

@@ -2,14 +2,11 @@ package controller
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -24,16 +21,11 @@ type admitter struct{ base }
 
 // Handle implements admission.Handler.
 func (a admitter) Handle(ctx context.Context, request admission.Request) admission.Response {
-	var findings finding.List
-	var err error
-	switch {
-	case request.Operation != admissionv1.Delete:
-		findings, err = a.admitWrite(ctx, request)
-	case request.Kind.Kind == v1.KindManagedCluster:
-		findings, err = admitClusterDeletion(request)
-	default:
-		findings, err = a.admitDeletion(ctx, request)
+	admit := a.admitWrite
+	if request.Operation == admissionv1.Delete {
+		admit = a.admitDeletion
 	}
+	findings, err := admit(ctx, request)
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
@@ -69,36 +61,6 @@ func asksNothingNew(was, is spec.Object) bool {
 		old.Spec.Paused, old.Spec.DeletionProtection = cluster.Spec.Paused, cluster.Spec.DeletionProtection
 	}
 	return spec.SameSpec(was, is) && was.GetAnnotations()[v1.AnnotationRequest] == is.GetAnnotations()[v1.AnnotationRequest]
-}
-
-// admitClusterDeletion refuses "--cascade=orphan". Whoever asks for it expects
-// the machines to stay, and they would not.
-func admitClusterDeletion(request admission.Request) (finding.List, error) {
-	var options metav1.DeleteOptions
-	if err := json.Unmarshal(request.Options.Raw, &options); err != nil {
-		return nil, err
-	}
-	var findings finding.List
-	if ptr.Deref(options.PropagationPolicy, "") == metav1.DeletePropagationOrphan || ptr.Deref(options.OrphanDependents, false) { //nolint:staticcheck // Old clients still send it.
-		findings.About(v1.ObjectRef{}).Field("propagationPolicy").Error("a cluster cannot be deleted while keeping its machines", "delete it with them, or leave it")
-	}
-	return findings, nil
-}
-
-// admitDeletion refuses to delete a Site or NodeImage that a cluster runs on.
-func (a admitter) admitDeletion(ctx context.Context, request admission.Request) (finding.List, error) {
-	// The request has no name when a whole collection is deleted.
-	var object metav1.PartialObjectMetadata
-	if err := json.Unmarshal(request.OldObject.Raw, &object); err != nil {
-		return nil, err
-	}
-	var revisions v1.ClusterRevisionList
-	if err := a.live.List(ctx, &revisions); err != nil {
-		return nil, fmt.Errorf("listing ClusterRevisions: %w", err)
-	}
-	var findings finding.List
-	review.Deletion(&findings, v1.ObjectRef{Kind: request.Kind.Kind, Name: object.Name}, revisions.Items)
-	return findings, nil
 }
 
 func respond(request admission.Request, findings finding.List) admission.Response {

@@ -54,6 +54,10 @@ type scope struct {
 	unapplied bool
 	// nodesMarked is true once the nodes have their labels and taints.
 	nodesMarked bool
+	// releasing is what a deletion waits for inside the cluster.
+	releasing []string
+	// remains is what it leaves behind, or nil if that was not looked at.
+	remains []string
 	// again is when to look again without being told to, if at all.
 	again time.Duration
 }

@@ -11,8 +11,8 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 )
 
-// remove deletes the cluster's objects, then its revision, and then lets the
-// ManagedCluster go. It reads past the cache, which may lack a new object.
+// remove releases what the cluster holds, deletes its objects, then its revision,
+// and then lets the ManagedCluster go. It reads past the cache, which may lack a new object.
 func (r *clusterReconciler) remove(ctx context.Context, s *scope) error {
 	revision, err := find[v1.ClusterRevision](ctx, r.live, s.key)
 	if err != nil {
@@ -20,6 +20,9 @@ func (r *clusterReconciler) remove(ctx context.Context, s *scope) error {
 	}
 	if revision != nil && metav1.IsControlledBy(revision, s.cluster) {
 		s.revision = revision
+		if released, err := r.release(ctx, s); err != nil || !released {
+			return err
+		}
 		if gone, err := r.tearDown(ctx, s); err != nil || !gone {
 			return err
 		}

@@ -26,6 +26,9 @@ func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure
 	}
 	before, status := s.cluster.DeepCopy(), &s.cluster.Status
 	status.Why, status.HeldPlan, status.Simulated = r.diagnose(ctx, s, verdict), s.held, r.simulated
+	if s.remains != nil {
+		status.Remains = s.remains
+	}
 	if status.Site = s.cluster.Spec.Site; s.revision != nil {
 		describe(status, s.observed)
 		status.Updates = s.updates
@@ -44,7 +47,7 @@ func verdictOn(s *scope, failure error) explain.Verdict {
 	case failure != nil:
 		return explain.Verdict{Reason: v1.ReasonRetrying, Message: finding.Printable(failure.Error())}
 	case !s.cluster.DeletionTimestamp.IsZero():
-		return explain.Deletion(s.observed)
+		return explain.Deletion(s.observed, s.cluster.DeletionTimestamp.Time, listed(s.releasing))
 	case s.findings.Refused():
 		return verdictOf(s.findings, "")
 	case s.cluster.Spec.Paused:

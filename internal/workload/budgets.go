@@ -12,43 +12,31 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-const (
-	// maxReported is more than anyone reads before acting.
-	maxReported = 20
-	pageSize    = 500
-)
+// maxReported is more than anyone reads before acting.
+const maxReported = 20
 
 // Blocker is a disruption budget that would refuse to let a pod leave a node.
 type Blocker struct{ Budget, Pod, Node string }
 
 // Blockers lists the budgets that would now block a drain of any of the nodes.
-func Blockers(ctx context.Context, from client.Reader, nodes []string) ([]Blocker, error) {
-	var blockers []Blocker
-	var budgets policyv1.PodDisruptionBudgetList
-	for more := true; more; more = budgets.Continue != "" {
-		next := client.Continue(budgets.Continue)
-		budgets = policyv1.PodDisruptionBudgetList{}
-		if err := from.List(ctx, &budgets, client.Limit(pageSize), next); err != nil {
-			return blockers, err
+func Blockers(ctx context.Context, from client.Reader, nodes []string) (blockers []Blocker, err error) {
+	err = each(ctx, from, &policyv1.PodDisruptionBudgetList{}, func(budget *policyv1.PodDisruptionBudget) error {
+		if budget.Status.DisruptionsAllowed > 0 || budget.Spec.Selector == nil || len(blockers) == maxReported {
+			return nil
 		}
-		for _, budget := range budgets.Items {
-			selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
-			if budget.Status.DisruptionsAllowed > 0 || budget.Spec.Selector == nil || err != nil {
-				continue
-			}
-			var pods corev1.PodList
-			if err := from.List(ctx, &pods, client.InNamespace(budget.Namespace), client.MatchingLabelsSelector{Selector: selector}, client.Limit(pageSize)); err != nil {
-				return blockers, err
-			}
-			if i := slices.IndexFunc(pods.Items, func(pod corev1.Pod) bool { return slices.Contains(nodes, pod.Spec.NodeName) && needsEviction(&pod) }); i >= 0 {
-				blockers = append(blockers, Blocker{Budget: budget.Namespace + "/" + budget.Name, Pod: pods.Items[i].Name, Node: pods.Items[i].Spec.NodeName})
-			}
-			if len(blockers) == maxReported {
-				return blockers, nil
-			}
+		selector, err := metav1.LabelSelectorAsSelector(budget.Spec.Selector)
+		if err != nil {
+			return err
 		}
-	}
-	return blockers, nil
+		found := false
+		return each(ctx, from, &corev1.PodList{}, func(pod *corev1.Pod) error {
+			if !found && slices.Contains(nodes, pod.Spec.NodeName) && needsEviction(pod) {
+				found, blockers = true, append(blockers, Blocker{Budget: budget.Namespace + "/" + budget.Name, Pod: pod.Name, Node: pod.Spec.NodeName})
+			}
+			return nil
+		}, client.InNamespace(budget.Namespace), client.MatchingLabelsSelector{Selector: selector})
+	})
+	return blockers, err
 }
 
 // needsEviction leaves out pods that a drain passes over, and those that no budget protects.

@@ -623,6 +623,13 @@ spec:
                   describe.
                 format: int64
                 type: integer
+              remains:
+                description: Remains lists what the cluster's deletion leaves behind
+                  at the site.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               request:
                 description: Request is the serial of the last request that was taken
                   up.
