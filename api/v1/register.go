@@ -88,6 +88,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterTemplate{}, &ClusterTemplateList{},
 		&ClusterRevision{}, &ClusterRevisionList{},
 		&ClusterPlan{}, &ClusterPlanList{},
+		&ClusterAccess{}, &ClusterAccessList{},
+		&TenantAccess{}, &TenantAccessList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -80,4 +80,5 @@ The cluster is ready. Next:
   $as_root bin/slipway describe demo
   $as_root bin/slipway apply -f $files --wait   # after raising replicas in $files/cluster.yaml
   make demo-clean
+The kubeconfig lasts a day; make demo renews it.
 NEXT

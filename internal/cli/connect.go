@@ -114,5 +114,8 @@ func knownKinds() meta.RESTMapper {
 	} {
 		mapper.Add(kind, meta.RESTScopeNamespace)
 	}
+	for _, kind := range []string{v1.KindClusterAccess, v1.KindTenantAccess} {
+		mapper.Add(v1.GroupVersion.WithKind(kind), meta.RESTScopeNamespace)
+	}
 	return mapper
 }

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/access"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/versions"
@@ -51,5 +52,6 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		setupClusters(ctx, mgr, shared),
 		setupChecks(mgr, shared),
 		planReconciler{shared}.setup(mgr),
+		access.Setup(mgr, options.Workloads),
 	)
 }

@@ -77,7 +77,7 @@ func (i installer) webhooks(ctx context.Context, server Webhooks) error {
 	if err := yaml.UnmarshalStrict(clusterAPIWebhooks, &clusterAPI); err != nil {
 		return err
 	}
-	for name, set := range map[string]WebhookSet{"slipway": slipwayWebhooks(), "slipway-cluster-api": clusterAPI} {
+	for name, set := range map[string]WebhookSet{"slipway": slipwayWebhooks(), "slipway-access": accessWebhooks(), "slipway-cluster-api": clusterAPI} {
 		for n := range set.Mutating {
 			server.point(&set.Mutating[n].ClientConfig)
 		}

@@ -55,6 +55,8 @@ func TestDemo(t *testing.T) {
 		assert.Equal(t, server.UID, pod(t, workload, "hello").UID)
 	})
 
+	t.Run("an inspector reads no Secrets and writes nothing", func(t *testing.T) { checkAccess(t, p, "demo") })
+
 	t.Run("a settled system makes no writes", func(t *testing.T) {
 		// Cluster API now and then applies a machine's labels again. The resource
 		// versions show that this changes nothing.
