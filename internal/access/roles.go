@@ -82,6 +82,16 @@ func allow(verbs, group, resources string) rbacv1.PolicyRule {
 
 func tenantRoleName(role v1.TenantRole) string { return "slipway:tenant:" + string(role) }
 
+func ensureTenantRoles(ctx context.Context, c client.Client) error {
+	for _, role := range tenantRoles {
+		// Being stopped half way is no failure.
+		if err := ensureTenantRole(ctx, c, role.name); err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func ensureTenantRole(ctx context.Context, c client.Client, name v1.TenantRole) error {
 	var rules []rbacv1.PolicyRule
 	for _, role := range tenantRoles {

@@ -29,15 +29,6 @@ func Setup(mgr ctrl.Manager, workloads clustercache.ClusterCache) error {
 		reconciler[*v1.ClusterAccess]{live, clusterIssuer{live, workloads.GetUncachedClient}}.setup(mgr, &v1.ClusterAccess{}),
 		reconciler[*v1.TenantAccess]{live, tenantIssuer{live}}.setup(mgr, &v1.TenantAccess{}),
 		// This runs beside the controllers, so a start does not wait for it.
-		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error {
-			var errs []error
-			for _, role := range tenantRoles {
-				errs = append(errs, ensureTenantRole(ctx, live, role.name))
-			}
-			if ctx.Err() != nil {
-				return nil
-			}
-			return errors.Join(errs...)
-		})),
+		mgr.Add(manager.RunnableFunc(func(ctx context.Context) error { return ensureTenantRoles(ctx, live) })),
 	)
 }
