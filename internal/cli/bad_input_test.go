@@ -31,14 +31,14 @@ func (m mistake) requireOnly(t *testing.T, file string, commands ...string) {
 func TestBadClusterIsRefusedWithLineAndCure(t *testing.T) {
 	const pods = "pods: 10.32.0.0/16"
 	for _, m := range []mistake{
-		{"unknown key", "  network:", "  colour: blue\n  network:", 15, `unknown key "colour"`, "use one of: controlPlane, image, network"},
+		{"unknown key", "  network:", "  colour: blue\n  network:", 15, `unknown key "colour"`, "use one of: apiServer, approval"},
 		{"misspelt key", "replicas: 2", "replcias: 2", 12, `unknown key "replcias"`, `write "replicas"`},
 		{"misspelt required key", "version:", "vesrion:", 7, `unknown key "vesrion"`, `write "version"`},
 		{"wrong case", "controlPlane", "controlplane", 8, `unknown key "controlplane"`, `write "controlPlane"`},
 		{"wrong case of kind", "kind", "Kind", 2, `unknown key "Kind"`, `write "kind"`},
 		{"wrong case of apiVersion", "apiVersion", "apiversion", 1, `unknown key "apiversion"`, `write "apiVersion"`},
 		{"repeated key", "replicas: 3", "replicas: 3\n    replicas: 5", 10, `"replicas" is repeated from line 9`, "remove one"},
-		{"no kind", "kind: ManagedCluster\n", "", 1, "has no kind", "Site, NodeImage, ManagedCluster"},
+		{"no kind", "kind: ManagedCluster\n", "", 1, "has no kind", "Site, NodeImage, ClusterTemplate, ManagedCluster"},
 		{"misspelt kind", "ManagedCluster", "Managedcluster", 2, `the kind "Managedcluster"`, `write "ManagedCluster"`},
 		{"no apiVersion", "apiVersion: slipway.dev/v1\n", "", 1, "has no apiVersion", "slipway.dev/v1"},
 		{"other apiVersion", "dev/v1", "dev/v2", 1, "is not Slipway's API", "slipway.dev/v1"},
@@ -152,7 +152,7 @@ func TestJoinedListsLoseNoObjectSilently(t *testing.T) {
 
 func TestNamespaceFlagMustAgreeWithTheFile(t *testing.T) {
 	withCluster(t, edit(clusterFile, "name: demo", "name: demo\n  namespace: team"))
-	run(t, "validate", "-f", ".", "-n", "default").requireRefused(t, `cluster.yaml:5: error: metadata.namespace: the cluster is in namespace "team"`)
+	run(t, "validate", "-f", ".", "-n", "default").requireRefused(t, `cluster.yaml:5: error: metadata.namespace: the document is in namespace "team"`)
 }
 
 func TestTextFromAFileCannotDriveTheTerminal(t *testing.T) {

@@ -3,6 +3,7 @@ package explain
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
@@ -51,6 +52,7 @@ func kubelet(version string) edit {
 	return func(m *clusterv1.Machine) { m.Status.NodeInfo.KubeletVersion = version }
 }
 
+func unjoined(m *clusterv1.Machine)      { m.Status.NodeRef.Name = "" }
 func unprovisioned(m *clusterv1.Machine) { m.Status.Initialization.InfrastructureProvisioned = nil }
 func deleting(m *clusterv1.Machine)      { m.DeletionTimestamp = &metav1.Time{Time: metav1.Unix(1, 0).Time} }
 
@@ -80,7 +82,7 @@ func TestMachine(t *testing.T) {
 func observed(machines ...clusterv1.Machine) Observed {
 	cluster := &clusterv1.Cluster{ObjectMeta: metav1.ObjectMeta{Name: "c"}}
 	cluster.Status.Initialization.InfrastructureProvisioned = new(true)
-	return Observed{Cluster: cluster, Machines: Machines(machines, deadEnd), DeadEnd: deadEnd, Revision: &v1.ClusterRevisionSpec{
+	return Observed{Name: "c", Cluster: cluster, Machines: Machines(machines, deadEnd), DeadEnd: deadEnd, Revision: &v1.ClusterRevisionSpec{
 		ImageName: "debian", Image: v1.NodeImageSpec{Version: "1.34.3"},
 		Cluster: v1.ManagedClusterSpec{
 			ControlPlane: v1.ControlPlane{Replicas: new(int32(1))},
@@ -130,21 +132,21 @@ func TestCluster(t *testing.T) {
 		{"the control plane first", observed(machine("a", "a", notReady), machine("z", names.ControlPlane, notReady)), Reconciling, "z is NotReady: no network"},
 		{
 			"a wrong kubelet names the image", observed(machine("cp", names.ControlPlane, notReady), machine("w", "a", kubelet("v1.33.4"))), Stalled,
-			`node w runs kubelet 1.33.4, but its NodeImage "debian" declares 1.34.3; correct the image and make the cluster anew`,
+			`node w runs kubelet 1.33.4, but its NodeImage "debian" declares 1.34.3; register an image that holds 1.34.3 and run: slipway upgrade c --to 1.34.3 --image NAME`,
 		},
 		{
-			"a failure", observed(controlPlane, machine("w", "a", failing(clusterv1.MachineInfrastructureReadyCondition, "BootstrapFailed", "kubeadm said no"))),
-			Stalled, "machine w failed: kubeadm said no",
+			"a failure", observed(controlPlane, machine("w", "a", unjoined, failing(clusterv1.MachineInfrastructureReadyCondition, "BootstrapFailed", "kubeadm said no"))),
+			Stalled, "machine w failed: kubeadm said no; mend that, and run: slipway replace c --node w",
 		},
 	} {
 		verdict := Cluster(test.observed)
 		assert.Equal(t, test.state, verdict.State, test.name)
-		assert.Equal(t, test.message, verdict.Message, test.name)
+		assert.Equal(t, test.message, verdict.Line(), test.name)
 	}
 }
 
 func TestDeletionNamesItsBlocker(t *testing.T) {
 	stuck := machine("w", "a", deleting, failing(clusterv1.MachineDeletingCondition, "Draining", "pod web cannot be evicted"))
-	assert.Equal(t, "2 machines left; w is Deleting: pod web cannot be evicted", Deletion(observed(machine("cp", names.ControlPlane), stuck)).Message)
-	assert.Equal(t, "removing the cluster", Deletion(Observed{}).Message)
+	assert.Equal(t, "2 machines left; w is Deleting: pod web cannot be evicted", Deletion(observed(machine("cp", names.ControlPlane), stuck), time.Time{}, nil).Message)
+	assert.Equal(t, "removing the cluster", Deletion(Observed{}, time.Time{}, nil).Message)
 }

@@ -8,7 +8,7 @@ import (
 
 const (
 	maxQuoted = 80
-	maxListed = 12
+	maxListed = 24
 )
 
 // Quote quotes a user's value for a message, shortening a long one.

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/yaml"
 
@@ -61,14 +63,19 @@ func slipwayWebhooks() WebhookSet {
 		}},
 		Validating: []admissionv1.ValidatingWebhook{{
 			Name: "validate.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
-			Rules: rules(admissionv1.Create, admissionv1.Update, admissionv1.Delete),
+			Rules: append(rules(admissionv1.Create, admissionv1.Update, admissionv1.Delete), deletions(corev1.SchemeGroupVersion.WithResource("namespaces"))),
 		}, {
 			Name: "machines.slipway.dev", SideEffects: none, AdmissionReviewVersions: versions,
 			ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Path: new(MachineGuardPath)}},
-			Rules: []admissionv1.RuleWithOperations{{Operations: []admissionv1.OperationType{admissionv1.Delete}, Rule: admissionv1.Rule{
-				APIGroups: []string{clusterv1.GroupVersion.Group}, APIVersions: []string{clusterv1.GroupVersion.Version}, Resources: []string{"machines"},
-			}}},
+			Rules:        []admissionv1.RuleWithOperations{deletions(clusterv1.GroupVersion.WithResource("machines"))},
 		}},
+	}
+}
+
+func deletions(of schema.GroupVersionResource) admissionv1.RuleWithOperations {
+	return admissionv1.RuleWithOperations{
+		Operations: []admissionv1.OperationType{admissionv1.Delete},
+		Rule:       admissionv1.Rule{APIGroups: []string{of.Group}, APIVersions: []string{of.Version}, Resources: []string{of.Resource}},
 	}
 }
 

@@ -54,13 +54,20 @@ func TestATemplateIsRenamedOnlyWhenItsMachinesChange(t *testing.T) {
 		change  func(*revision)
 		renamed []string
 	}{
-		"workers":        {change: func(r *revision) { *r.Cluster.NodeGroups[0].Replicas = 9 }},
-		"control plane":  {change: func(r *revision) { *r.Cluster.ControlPlane.Replicas = 3 }},
-		"group order":    {change: func(r *revision) { slices.Reverse(r.Cluster.NodeGroups) }},
-		"another group":  {change: func(r *revision) { r.Cluster = revisionWith("new", "web", "batch").Cluster }},
-		"size in Mi":     {change: func(r *revision) { r.Cluster.NodeGroups[0].Size.Memory = "4096Mi" }},
-		"size with dot":  {change: func(r *revision) { r.Cluster.ControlPlane.Size.Memory = "4.0Gi" }},
-		"exact version":  {change: func(r *revision) { r.Cluster.Version = "1.34.3" }},
+		"workers":       {change: func(r *revision) { *r.Cluster.NodeGroups[0].Replicas = 9 }},
+		"control plane": {change: func(r *revision) { *r.Cluster.ControlPlane.Replicas = 3 }},
+		"group order":   {change: func(r *revision) { slices.Reverse(r.Cluster.NodeGroups) }},
+		"another group": {change: func(r *revision) { r.Cluster = revisionWith("new", "web", "batch").Cluster }},
+		"size in Mi":    {change: func(r *revision) { r.Cluster.NodeGroups[0].Size.Memory = "4096Mi" }},
+		"size with dot": {change: func(r *revision) { r.Cluster.ControlPlane.Size.Memory = "4.0Gi" }},
+		"exact version": {change: func(r *revision) { r.Cluster.Version = "1.34.3" }},
+		"labels and taints": {change: func(r *revision) {
+			group := &r.Cluster.NodeGroups[0]
+			group.Role, group.Labels, group.Taints = "edge", map[string]string{"a": "b"}, []v1.Taint{{Key: "a", Effect: "NoSchedule"}}
+		}},
+		"healing":        {change: func(r *revision) { r.Cluster.Healing.DrainTimeout = "1m" }},
+		"a new renderer": {change: func(r *revision) { r.Renderer = render.Revision }},
+		"a request":      {func(r *revision) { r.Replacements = map[string]int32{"batch": 1} }, []string{"batch"}},
 		"another memory": {func(r *revision) { r.Cluster.NodeGroups[0].Size.Memory = "4G" }, []string{"web"}},
 		"another cpu":    {func(r *revision) { *r.Cluster.ControlPlane.Size.CPU = 4 }, []string{"control-plane"}},
 		"another image":  {func(r *revision) { r.Image.Ref = "other" }, []string{"control-plane", "web", "batch"}},

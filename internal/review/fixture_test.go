@@ -9,11 +9,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/local"
 	"github.com/slipway-k8s/slipway/internal/spec"
+	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
 // fakeProvider has the local site's rules, and records its checks in place of running them.
@@ -47,11 +49,15 @@ type manager struct {
 func holding(objects ...spec.Object) *manager {
 	m := &manager{provider: &fakeProvider{}}
 	m.Providers = site.Providers{m.provider}
+	m.Catalogue, m.ClusterAPI = func() (*versions.Catalogue, error) { return versions.Builtin(), nil }, "v1.14.2"
+	m.Held.Machines = map[v1.ObjectRef][]explain.Machine{}
 	m.Held.Running = map[v1.ObjectRef]*v1.ClusterRevisionSpec{}
 	for _, object := range objects {
 		switch object := object.(type) {
 		case *v1.Site:
 			m.Held.Sites = append(m.Held.Sites, *object)
+		case *v1.ClusterTemplate:
+			m.Held.Templates = append(m.Held.Templates, *object)
 		case *v1.NodeImage:
 			m.Held.Images = append(m.Held.Images, *object)
 		}
@@ -62,8 +68,19 @@ func holding(objects ...spec.Object) *manager {
 // running returns a manager whose cluster demo runs 1.34.3.
 func running(t *testing.T) *manager {
 	t.Helper()
-	m, cluster := holding(newSite("here"), newImage("first", "1.34.3")), newCluster("1.34")
-	m.Held.Running[spec.Ref(cluster)] = accepted(t, m.review(cluster)).Revision
+	return holding(newSite("here"), newImage("first", "1.34.3")).start(t, newCluster("1.34"))
+}
+
+// start takes a cluster to run as it resolves, with one node in each group.
+func (m *manager) start(t *testing.T, cluster *v1.ManagedCluster) *manager {
+	t.Helper()
+	ref, revision := spec.Ref(cluster), accepted(t, m.review(cluster)).Revision
+	m.Held.Running[ref], m.Held.Machines[ref] = revision, nil
+	for _, group := range spec.Groups(&revision.Cluster) {
+		m.Held.Machines[ref] = append(m.Held.Machines[ref], explain.Machine{
+			Name: group + "-1", Node: group + "-1", Group: group, Phase: explain.Ready, Version: revision.ImageOf(group).Spec.Version,
+		})
+	}
 	return m
 }
 

@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,26 +25,21 @@ func TestRunningClusterKeepsItsImageAndSiteValues(t *testing.T) {
 	require.Equal(t, []string{"warning here spec.local"}, places(result.Findings))
 }
 
-func TestEditThatWouldReplaceMachinesIsRefused(t *testing.T) {
+func TestEditThatNoClusterCanFollowIsRefused(t *testing.T) {
 	for field, test := range map[string]struct {
 		edit func(*clusterSpec)
 		cure string
 	}{
-		"site":                      {func(c *clusterSpec) { c.Site = "there" }, `keep "here"`},
-		"version":                   {func(c *clusterSpec) { c.Version = "1.34.4" }, `keep "1.34.3"`},
-		"image":                     {func(c *clusterSpec) { c.Image = "other" }, `keep "first"`},
-		"network.pods":              {func(c *clusterSpec) { c.Network.Pods = "10.1.0.0/16" }, `keep "10.244.0.0/16"`},
-		"network.services":          {func(c *clusterSpec) { c.Network.Services = "10.1.0.0/16" }, `keep "10.96.0.0/16"`},
-		"network.domain":            {func(c *clusterSpec) { c.Network.Domain = "a.b" }, `keep "cluster.local"`},
-		"controlPlane.size.cpu":     {func(c *clusterSpec) { c.ControlPlane.Size.CPU = new(int32(4)) }, `keep "2"`},
-		"nodeGroups[0].size.memory": {func(c *clusterSpec) { c.NodeGroups[0].Size.Memory = "4G" }, `keep "4Gi", or add a group`},
-		"nodeGroups[0].size.disk":   {func(c *clusterSpec) { c.NodeGroups[0].Size.Disk = "9Gi" }, "leave it out, or add a group"},
+		"site":             {func(c *clusterSpec) { c.Site = "there" }, `keep "here"`},
+		"network.pods":     {func(c *clusterSpec) { c.Network.Pods = "10.1.0.0/16" }, `keep "10.244.0.0/16"`},
+		"network.services": {func(c *clusterSpec) { c.Network.Services = "10.1.0.0/16" }, `keep "10.96.0.0/16"`},
+		"network.domain":   {func(c *clusterSpec) { c.Network.Domain = "a.b" }, `keep "cluster.local"`},
 	} {
 		t.Run(field, func(t *testing.T) {
 			cluster := newCluster("1.34")
 			test.edit(&cluster.Spec)
 			refusal := refused(t, running(t).review(newSite("there"), cluster))
-			require.Contains(t, refusal, "spec."+field+": going from")
+			require.Contains(t, refusal, "spec."+field+": a running cluster cannot go from")
 			require.Contains(t, refusal, test.cure)
 		})
 	}
@@ -86,4 +82,24 @@ func TestRevisionOfANewerSlipwayIsLeftAlone(t *testing.T) {
 	m, cluster := running(t), newCluster("1.34")
 	m.Held.Running[spec.Ref(cluster)].Renderer = render.Revision + 1
 	require.Contains(t, refused(t, m.review(cluster)), "newer Slipway")
+}
+
+// The record is what the first release stored for this cluster.
+func TestClusterOfTheFirstRendererIsUnchangedUntilItIsRefreshed(t *testing.T) {
+	m, cluster, stored := running(t), newCluster("1.34"), &v1.ClusterRevisionSpec{}
+	require.NoError(t, json.Unmarshal([]byte(`{"id": "0123456789", "renderer": 1, "imageName": "first",
+		"image": {"site": "here", "ref": "first", "version": "1.34.3", "os": "debian", "arch": "amd64", "bootstrap": "kubeadm"},
+		"site": {"local": {"cidr": "10.213.0.0/16", "directory": "/var/lib/slipway-local"}},
+		"cluster": {"site": "here", "version": "1.34", "controlPlane": {"replicas": 1, "size": {"cpu": 2, "memory": "4Gi"}},
+			"nodeGroups": [{"name": "web", "replicas": 1, "size": {"cpu": 2, "memory": "4Gi"}}],
+			"network": {"pods": "10.244.0.0/16", "services": "10.96.0.0/16", "domain": "cluster.local"}}}`), stored))
+	m.Held.Running[spec.Ref(cluster)] = stored
+
+	result := m.review(cluster)
+	require.False(t, accepted(t, result).Changed())
+	require.False(t, spec.HealingOf(stored).Enabled)
+	require.Equal(t, []string{"the defaults of this Slipway, such as healing"}, result.Updates(result.Clusters[0]))
+
+	cluster.Spec.Revision = "2"
+	require.True(t, spec.HealingOf(accepted(t, m.review(cluster)).Revision).Enabled)
 }

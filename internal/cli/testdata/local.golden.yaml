@@ -70,12 +70,44 @@ spec:
     template: demo-cp-{{ .random }}
   machineTemplate:
     spec:
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: LocalMachineTemplate
         name: demo-control-plane-782a44cb
   replicas: 1
+  rollout:
+    before:
+      certificatesExpiryDays: 30
   version: v1.34.3
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: demo
+    slipway.dev/cluster-id: 0a24e61657
+  name: demo-control-plane-c41c8
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: demo
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: demo
+      cluster.x-k8s.io/control-plane: ""
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: LocalMachineTemplate
@@ -123,6 +155,8 @@ metadata:
   namespace: default
 spec:
   clusterName: demo
+  deletion:
+    order: Oldest
   machineNaming:
     template: demo-default-{{ .random }}
   replicas: 1
@@ -144,11 +178,41 @@ spec:
           kind: KubeadmConfigTemplate
           name: demo-default-6529864d
       clusterName: demo
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: LocalMachineTemplate
         name: demo-default-e41a4776
       version: v1.34.3
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: demo
+    slipway.dev/cluster-id: 0a24e61657
+  name: demo-default-cc953
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: demo
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: demo
+      cluster.x-k8s.io/deployment-name: demo-default-cc953
+      slipway.dev/node-group: default
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster
@@ -247,12 +311,44 @@ spec:
     template: ha-cp-{{ .random }}
   machineTemplate:
     spec:
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: LocalMachineTemplate
         name: ha-control-plane-34c0b5dc
   replicas: 3
+  rollout:
+    before:
+      certificatesExpiryDays: 30
   version: v1.34.3
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-control-plane-83f84
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: ha
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 2
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: ha
+      cluster.x-k8s.io/control-plane: ""
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: LocalMachineTemplate
@@ -300,6 +396,8 @@ metadata:
   namespace: default
 spec:
   clusterName: ha
+  deletion:
+    order: Oldest
   machineNaming:
     template: ha-web-{{ .random }}
   replicas: 2
@@ -321,11 +419,41 @@ spec:
           kind: KubeadmConfigTemplate
           name: ha-web-727e2689
       clusterName: ha
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: LocalMachineTemplate
         name: ha-web-57d1a441
       version: v1.34.3
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-web-47171
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: ha
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: ha
+      cluster.x-k8s.io/deployment-name: ha-web-47171
+      slipway.dev/node-group: web
 ---
 apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
 kind: LocalMachineTemplate
@@ -373,6 +501,8 @@ metadata:
   namespace: default
 spec:
   clusterName: ha
+  deletion:
+    order: Oldest
   machineNaming:
     template: ha-batch-{{ .random }}
   replicas: 1
@@ -394,11 +524,41 @@ spec:
           kind: KubeadmConfigTemplate
           name: ha-batch-b53e1b5d
       clusterName: ha
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
       infrastructureRef:
         apiGroup: infrastructure.cluster.x-k8s.io
         kind: LocalMachineTemplate
         name: ha-batch-4646c6e7
       version: v1.34.3
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-batch-122b1
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: ha
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: ha
+      cluster.x-k8s.io/deployment-name: ha-batch-122b1
+      slipway.dev/node-group: batch
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: Cluster

@@ -57,3 +57,9 @@ func TestRedact(t *testing.T) {
 	const harmless = `Get "https://10.213.0.1:6443/api/v1/namespaces/kube-public/configmaps/cluster-info?timeout=10s": EOF`
 	require.Equal(t, harmless, redact(harmless))
 }
+
+func TestExcerptQuotesOnlyKubeadmAndWithoutSecrets(t *testing.T) {
+	log := "write_files: the user-data\n[preflight] Running pre-flight checks\n[bootstrap-token] Using token: abcdef.0123456789abcdef\nerror: no route\n"
+	require.Equal(t, []string{"[preflight] Running pre-flight checks", "[bootstrap-token] Using token: [redacted]", "error: no route"}, excerpt(log))
+	require.Len(t, excerpt(strings.Repeat(log, 9)), maxExcerptLines)
+}

@@ -1,0 +1,250 @@
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+kind: LocalCluster
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha
+  namespace: default
+spec:
+  cidr: 10.213.0.0/16
+  directory: /var/lib/slipway-local
+  id: 2f1053d14d
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+kind: LocalMachineTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-control-plane-34c0b5dc
+  namespace: default
+spec:
+  template:
+    spec:
+      cpu: 2
+      image: debian-13-kube-v1.34.3
+      memory: 2Gi
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlane
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-control-plane-83f84
+  namespace: default
+spec:
+  kubeadmConfigSpec:
+    files:
+    - content: |
+        ---
+        apiVersion: kubeproxy.config.k8s.io/v1alpha1
+        kind: KubeProxyConfiguration
+        conntrack:
+          maxPerCore: 0
+      path: /etc/slipway/kube-proxy.yaml
+      permissions: "0644"
+    initConfiguration:
+      nodeRegistration:
+        ignorePreflightErrors:
+        - SystemVerification
+        imagePullPolicy: IfNotPresent
+        kubeletExtraArgs:
+        - name: provider-id
+          value: slipway:///{{ ds.meta_data.local_hostname }}
+        name: '{{ ds.meta_data.local_hostname }}'
+    joinConfiguration:
+      nodeRegistration:
+        ignorePreflightErrors:
+        - SystemVerification
+        imagePullPolicy: IfNotPresent
+        kubeletExtraArgs:
+        - name: provider-id
+          value: slipway:///{{ ds.meta_data.local_hostname }}
+        name: '{{ ds.meta_data.local_hostname }}'
+    preKubeadmCommands:
+    - '[ ! -f /run/kubeadm/kubeadm.yaml ] || cat /etc/slipway/kube-proxy.yaml >> /run/kubeadm/kubeadm.yaml'
+  machineNaming:
+    template: ha-cp-{{ .random }}
+  machineTemplate:
+    spec:
+      infrastructureRef:
+        apiGroup: infrastructure.cluster.x-k8s.io
+        kind: LocalMachineTemplate
+        name: ha-control-plane-34c0b5dc
+  replicas: 3
+  version: v1.34.3
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+kind: LocalMachineTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-web-57d1a441
+  namespace: default
+spec:
+  template:
+    spec:
+      cpu: 1
+      image: debian-13-kube-v1.34.3
+      memory: 1Gi
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+kind: KubeadmConfigTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-web-727e2689
+  namespace: default
+spec:
+  template:
+    spec:
+      joinConfiguration:
+        nodeRegistration:
+          ignorePreflightErrors:
+          - SystemVerification
+          imagePullPolicy: IfNotPresent
+          kubeletExtraArgs:
+          - name: provider-id
+            value: slipway:///{{ ds.meta_data.local_hostname }}
+          name: '{{ ds.meta_data.local_hostname }}'
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineDeployment
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-web-47171
+  namespace: default
+spec:
+  clusterName: ha
+  machineNaming:
+    template: ha-web-{{ .random }}
+  replicas: 2
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: ha
+      cluster.x-k8s.io/deployment-name: ha-web-47171
+      slipway.dev/node-group: web
+  template:
+    metadata:
+      labels:
+        cluster.x-k8s.io/cluster-name: ha
+        cluster.x-k8s.io/deployment-name: ha-web-47171
+        slipway.dev/node-group: web
+    spec:
+      bootstrap:
+        configRef:
+          apiGroup: bootstrap.cluster.x-k8s.io
+          kind: KubeadmConfigTemplate
+          name: ha-web-727e2689
+      clusterName: ha
+      infrastructureRef:
+        apiGroup: infrastructure.cluster.x-k8s.io
+        kind: LocalMachineTemplate
+        name: ha-web-57d1a441
+      version: v1.34.3
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha1
+kind: LocalMachineTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-batch-4646c6e7
+  namespace: default
+spec:
+  template:
+    spec:
+      cpu: 2
+      image: debian-13-kube-v1.34.3
+      memory: 2Gi
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+kind: KubeadmConfigTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-batch-b53e1b5d
+  namespace: default
+spec:
+  template:
+    spec:
+      joinConfiguration:
+        nodeRegistration:
+          ignorePreflightErrors:
+          - SystemVerification
+          imagePullPolicy: IfNotPresent
+          kubeletExtraArgs:
+          - name: provider-id
+            value: slipway:///{{ ds.meta_data.local_hostname }}
+          name: '{{ ds.meta_data.local_hostname }}'
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineDeployment
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha-batch-122b1
+  namespace: default
+spec:
+  clusterName: ha
+  machineNaming:
+    template: ha-batch-{{ .random }}
+  replicas: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: ha
+      cluster.x-k8s.io/deployment-name: ha-batch-122b1
+      slipway.dev/node-group: batch
+  template:
+    metadata:
+      labels:
+        cluster.x-k8s.io/cluster-name: ha
+        cluster.x-k8s.io/deployment-name: ha-batch-122b1
+        slipway.dev/node-group: batch
+    spec:
+      bootstrap:
+        configRef:
+          apiGroup: bootstrap.cluster.x-k8s.io
+          kind: KubeadmConfigTemplate
+          name: ha-batch-b53e1b5d
+      clusterName: ha
+      infrastructureRef:
+        apiGroup: infrastructure.cluster.x-k8s.io
+        kind: LocalMachineTemplate
+        name: ha-batch-4646c6e7
+      version: v1.34.3
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: ha
+    slipway.dev/cluster-id: 2f1053d14d
+  name: ha
+  namespace: default
+spec:
+  clusterNetwork:
+    pods:
+      cidrBlocks:
+      - 10.32.0.0/16
+    serviceDomain: cluster.local
+    services:
+      cidrBlocks:
+      - 10.33.0.0/20
+  controlPlaneRef:
+    apiGroup: controlplane.cluster.x-k8s.io
+    kind: KubeadmControlPlane
+    name: ha-control-plane-83f84
+  infrastructureRef:
+    apiGroup: infrastructure.cluster.x-k8s.io
+    kind: LocalCluster
+    name: ha
