@@ -7,6 +7,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -25,6 +26,9 @@ linters:
       exclude-functions:
         - (io.Closer).Close
         - (io.ReadCloser).Close
+    forbidigo:
+      forbid:
+        - {pattern: '^(time\.(Now|Since|Until|Sleep|After)|metav1\.Now)$', msg: pure packages have no clock}
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -43,7 +47,7 @@ linters:
           deny:
             - {pkg: github.com/slipway-k8s/slipway/internal/plane/builtin, desc: "only main links it, so that tests stay quick"}
         api:
-          files: ["**/api/v1/**", "**/api/local/**"]
+          files: ["**/api/v1/**", "**/api/local/**", "**/api/simulator/**"]
           deny:
             - {pkg: github.com/slipway-k8s/slipway/internal, desc: imports point toward api}
         pure:
@@ -56,18 +60,23 @@ linters:
             - "**/internal/render/**"
             - "**/internal/review/**"
             - "**/internal/spec/**"
+            - "**/internal/versions/**"
             - "!$test"
           allow:
             - $gostd
             - github.com/slipway-k8s/slipway/api/v1
+            - github.com/evanphx/json-patch/v5
+            - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding
             - github.com/slipway-k8s/slipway/internal/names
             - github.com/slipway-k8s/slipway/internal/plan$
             - github.com/slipway-k8s/slipway/internal/render
             - github.com/slipway-k8s/slipway/internal/site$
             - github.com/slipway-k8s/slipway/internal/spec
+            - github.com/slipway-k8s/slipway/internal/versions
             - go.yaml.in/yaml/v3
             - golang.org/x/text
+            - k8s.io/api/
             - k8s.io/apimachinery
             - k8s.io/utils/ptr
             - sigs.k8s.io/cluster-api/api
@@ -75,7 +84,6 @@ linters:
             - {pkg: net$, desc: pure packages have no network}
             - {pkg: net/http, desc: pure packages have no network}
             - {pkg: os, desc: pure packages have no files}
-            - {pkg: time, desc: pure packages have no clock}
             - {pkg: math/rand, desc: pure packages have no chance}
         sites:
           files: ["**/internal/**", "!**/internal/site/**", "!$test"]
@@ -86,6 +94,7 @@ linters:
     rules:
       # Cluster API's webhooks cannot be set up without its old API versions.
       - {linters: [staticcheck], path: builtin/controllers/clusterapi.go, text: 'SA1019: "sigs.k8s.io/cluster-api/api/'}
+      - {linters: [forbidigo], path-except: 'internal/(explain|finding|names|plan|render|review|spec|versions)/'}
       - {linters: [errcheck], source: '^\s*defer .*\.Close\(\)$'}
 
 formatters:

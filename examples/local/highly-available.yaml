@@ -1,4 +1,4 @@
-# A cluster that survives the loss of a control-plane machine. It shows every field.
+# A cluster that survives the loss of a control-plane machine.
 apiVersion: slipway.dev/v1
 kind: ManagedCluster
 metadata:

@@ -37,5 +37,5 @@ func TestNearestTakesOnlyLikelySlips(t *testing.T) {
 
 func TestLongValuesAreShortened(t *testing.T) {
 	require.Equal(t, `"`+strings.Repeat("é", 80)+`"...`, finding.Quote(strings.Repeat("é", 81)))
-	require.Equal(t, "a, b, c, d, e, f, g, h, i, j, k, l and 2 more", finding.Choices(strings.Split("abcdefghijklmn", "")))
+	require.Equal(t, strings.Repeat("a, ", 23)+"a and 2 more", finding.Choices(strings.Split(strings.Repeat("a", 26), "")))
 }
