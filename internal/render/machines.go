@@ -51,6 +51,10 @@ func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReferen
 		}},
 		KubeadmConfigSpec: b.controlPlaneBootstrap(),
 	}
+	if b.Revision.Renderer >= 2 {
+		// Here and below it is the default, but a patch beside it fits the schema only with it.
+		controlPlane.Rollout.Strategy.Type = controlplanev1.RollingUpdateStrategyType
+	}
 	if healing.RenewCertificates {
 		controlPlane.Rollout.Before.CertificatesExpiryDays = renewCertificatesDaysAhead
 	}
@@ -79,6 +83,7 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 		},
 	}
 	if b.Revision.Renderer >= 2 {
+		deployment.Rollout.Strategy.Type = clusterv1.RollingUpdateMachineDeploymentStrategyType
 		// The plan lists machines in this order.
 		deployment.Deletion.Order = clusterv1.OldestMachineSetDeletionOrder
 	}

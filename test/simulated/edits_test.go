@@ -32,7 +32,9 @@ func newDocuments(name string, random *rand.Rand) *documents {
 	return &documents{
 		random: random, minor: 31,
 		site: v1.Site{TypeMeta: kind(v1.KindSite), ObjectMeta: metav1.ObjectMeta{Name: "local"}, Spec: v1.SiteSpec{
-			Local: &v1.LocalSite{}, AllowedPatches: []v1.AllowedPatch{{Kind: "KubeadmControlPlane", Path: "/spec"}, {Kind: "KubeadmConfigTemplate", Path: "/spec"}},
+			Local: &v1.LocalSite{}, AllowedPatches: []v1.AllowedPatch{
+				{Kind: "KubeadmControlPlane", Path: "/spec"}, {Kind: "KubeadmConfigTemplate", Path: "/spec"}, {Kind: "MachineDeployment", Path: "/spec"},
+			},
 		}},
 		template: v1.ClusterTemplate{TypeMeta: kind(v1.KindClusterTemplate), ObjectMeta: named, Spec: v1.ManagedClusterSpec{Site: "local"}},
 		cluster: v1.ManagedCluster{TypeMeta: kind(v1.KindManagedCluster), ObjectMeta: named, Spec: v1.ManagedClusterSpec{
@@ -96,6 +98,10 @@ var roughEdits = []edit{
 	}},
 	{"worker patch", func(d *documents) {
 		d.patch("KubeadmConfigTemplate", "", "/spec/template/spec/postKubeadmCommands/-", fmt.Sprintf("%q", d.fresh()))
+	}},
+	{"size, with a wider surge", func(d *documents) {
+		d.anyGroup().Size.CPU = new(1 + d.random.Int32N(64))
+		d.patch("MachineDeployment", "", "/spec/rollout/strategy/rollingUpdate/maxSurge", `"60%"`)
 	}},
 	// Only Cluster API knows that this one, unlike its neighbours, is no reason for a rollout.
 	{"patch that Cluster API overlooks", func(d *documents) {

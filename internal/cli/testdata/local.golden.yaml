@@ -80,6 +80,8 @@ spec:
   rollout:
     before:
       certificatesExpiryDays: 30
+    strategy:
+      type: RollingUpdate
   version: v1.34.3
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -160,6 +162,9 @@ spec:
   machineNaming:
     template: demo-default-{{ .random }}
   replicas: 1
+  rollout:
+    strategy:
+      type: RollingUpdate
   selector:
     matchLabels:
       cluster.x-k8s.io/cluster-name: demo
@@ -321,6 +326,8 @@ spec:
   rollout:
     before:
       certificatesExpiryDays: 30
+    strategy:
+      type: RollingUpdate
   version: v1.34.3
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -401,6 +408,9 @@ spec:
   machineNaming:
     template: ha-web-{{ .random }}
   replicas: 2
+  rollout:
+    strategy:
+      type: RollingUpdate
   selector:
     matchLabels:
       cluster.x-k8s.io/cluster-name: ha
@@ -506,6 +516,9 @@ spec:
   machineNaming:
     template: ha-batch-{{ .random }}
   replicas: 1
+  rollout:
+    strategy:
+      type: RollingUpdate
   selector:
     matchLabels:
       cluster.x-k8s.io/cluster-name: ha

@@ -105,6 +105,8 @@ spec:
   rollout:
     before:
       certificatesExpiryDays: 30
+    strategy:
+      type: RollingUpdate
   version: v1.34.3
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -194,6 +196,9 @@ spec:
   machineNaming:
     template: ha-web-{{ .random }}
   replicas: 10
+  rollout:
+    strategy:
+      type: RollingUpdate
   selector:
     matchLabels:
       cluster.x-k8s.io/cluster-name: ha
@@ -314,6 +319,9 @@ spec:
   machineNaming:
     template: ha-batch-{{ .random }}
   replicas: 1
+  rollout:
+    strategy:
+      type: RollingUpdate
   selector:
     matchLabels:
       cluster.x-k8s.io/cluster-name: ha
