@@ -5,13 +5,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/render"
 )
 
 // machineGuard stops a rollout whose new machine has the wrong kubelet. Cluster
@@ -25,22 +29,47 @@ func (g machineGuard) Handle(ctx context.Context, request admission.Request) adm
 	if err := json.Unmarshal(request.OldObject.Raw, &doomed); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
-	if _, chosen := doomed.Annotations[clusterv1.DeleteMachineAnnotation]; chosen {
-		return admission.Allowed("")
-	}
-	cluster, err := find[clusterv1.Cluster](ctx, g.client, client.ObjectKey{Namespace: doomed.Namespace, Name: doomed.Spec.ClusterName})
-	if err != nil {
+	switch wrong, err := g.wrongSuccessor(ctx, &doomed); {
+	case err != nil:
 		return admission.Errored(http.StatusInternalServerError, err)
-	}
-	if cluster == nil || !cluster.DeletionTimestamp.IsZero() || cluster.Labels[v1.LabelClusterID] == "" {
-		return admission.Allowed("")
-	}
-	var machines clusterv1.MachineList
-	if err := g.live.List(ctx, &machines, client.InNamespace(doomed.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name}); err != nil {
-		return admission.Errored(http.StatusInternalServerError, err)
-	}
-	if wrong, ok := explain.WrongSuccessor(explain.Machines(machines.Items, g.providers.IsDeadEnd), doomed.Name); ok {
-		return admission.Denied(fmt.Sprintf("the rollout is stopped, since %s; see \"slipway why %s\"", wrong, cluster.Name))
+	case wrong != nil:
+		return admission.Denied(fmt.Sprintf("the rollout is stopped, since %s; see \"slipway why %s\"", wrong, doomed.Spec.ClusterName))
 	}
 	return admission.Allowed("")
+}
+
+// wrongSuccessor returns the machine with a wrong kubelet for whose sake a healthy one would go, if any.
+func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Machine) (*explain.Machine, error) {
+	_, chosen := doomed.Annotations[clusterv1.DeleteMachineAnnotation]
+	if chosen || explain.Machines([]clusterv1.Machine{*doomed}, g.providers.IsDeadEnd)[0].Phase != explain.Ready {
+		return nil, nil
+	}
+	key, group := client.ObjectKey{Namespace: doomed.Namespace, Name: doomed.Spec.ClusterName}, explain.GroupOf(doomed)
+	cluster, err := find[clusterv1.Cluster](ctx, g.client, key)
+	if cluster == nil || !cluster.DeletionTimestamp.IsZero() || cluster.Labels[v1.LabelClusterID] == "" {
+		return nil, err
+	}
+	// Cluster API shares this cache, so it has seen no machine that is not in it.
+	machines, err := g.machines(ctx, g.client, key)
+	members := membersOf(machines, group)
+	wrong := slices.DeleteFunc(explain.Machines(members, g.providers.IsDeadEnd), func(m explain.Machine) bool { return m.Phase != explain.WrongKubelet })
+	if len(wrong) == 0 {
+		return nil, err
+	}
+
+	owner := &unstructured.Unstructured{}
+	if owner.SetGroupVersionKind(render.DeploymentKind); group == names.ControlPlane {
+		owner.SetGroupVersionKind(render.ControlPlaneKind)
+	}
+	if err := g.live.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: names.Group(key.Name, group)}, owner); err != nil || owner.GetDeletionTimestamp() != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	outdated, err := g.judge.Outdated(ctx, owner, nil, members)
+	// The rollout goes on once it leads away from both. If it was withdrawn, the healthy machine stays.
+	for _, machine := range wrong {
+		if !slices.Contains(outdated, machine.Name) || !slices.Contains(outdated, doomed.Name) {
+			return &machine, err
+		}
+	}
+	return nil, err
 }

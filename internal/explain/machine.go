@@ -55,7 +55,7 @@ type Machine struct {
 	Created, Since time.Time `json:"-"`
 	// Silent is true while its kubelet does not report.
 	Silent bool `json:"-"`
-	// Superseded is true when Cluster API has said that the machine is out of date.
+	// Superseded is true when Cluster API has said that its owner's spec has moved on.
 	Superseded bool `json:"-"`
 	// Condemned is when it failed its health check, if it has.
 	Condemned time.Time `json:"-"`
@@ -63,21 +63,6 @@ type Machine struct {
 	CertificatesExpire time.Time `json:"-"`
 	// Obstacle is what keeps its deletion, or its healing, from going on.
 	Obstacle string `json:"-"`
-}
-
-// WrongSuccessor returns the machine with a wrong kubelet for whose sake a
-// rollout would delete a healthy one.
-func WrongSuccessor(machines []Machine, doomed string) (Machine, bool) {
-	i := slices.IndexFunc(machines, func(m Machine) bool { return m.Name == doomed })
-	if i < 0 || machines[i].Phase != Ready {
-		return Machine{}, false
-	}
-	for _, other := range machines {
-		if other.Group == machines[i].Group && other.Phase == WrongKubelet && !other.Superseded {
-			return other, true
-		}
-	}
-	return Machine{}, false
 }
 
 // String puts the machine's state on one line.
@@ -103,7 +88,7 @@ func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 			Name: object.Name, Group: GroupOf(&object), Version: strings.TrimPrefix(object.Spec.Version, "v"),
 			Created: object.CreationTimestamp.Time, Zone: object.Spec.FailureDomain, Node: object.Status.NodeRef.Name,
 			CertificatesExpire: object.Status.CertificatesExpiryDate.Time,
-			Superseded:         conditionOf(object.Status.Conditions, clusterv1.MachineUpToDateCondition).Status == metav1.ConditionFalse,
+			Superseded:         conditionOf(object.Status.Conditions, clusterv1.MachineUpToDateCondition).Reason == clusterv1.MachineNotUpToDateReason,
 		}
 		if health := conditionOf(object.Status.Conditions, clusterv1.MachineHealthCheckSucceededCondition); health.Status == metav1.ConditionFalse {
 			machine.Condemned = health.LastTransitionTime.Time

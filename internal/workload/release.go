@@ -96,7 +96,7 @@ func describeVolume(volume *corev1.PersistentVolume) string {
 		text = fmt.Sprintf("volume %s of %s", csi.VolumeHandle, csi.Driver)
 	}
 	if claim := volume.Spec.ClaimRef; claim != nil {
-		text += fmt.Sprintf(", claimed by %s/%s", claim.Namespace, claim.Name)
+		text += fmt.Sprintf(" (claim %s/%s)", claim.Namespace, claim.Name)
 	}
 	return text
 }

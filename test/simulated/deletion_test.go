@@ -59,11 +59,23 @@ func deletion(t *testing.T, p *harness.Plane) {
 	require.NoError(t, h.Get(t.Context(), client.ObjectKeyFromObject(h.claim), h.claim), "a volume is kept unless asked")
 
 	c.patch(`{"spec": {"deletionProtection": true}}`)
-	assert.Equal(t, "managedcluster/doomed deleted\n"+
-		"  left at the site: load balancer of Service default/web\n"+
-		"  left at the site: volume id-archive of disks.test, claimed by default/archive\n"+
-		"  left at the site: volume id-data of disks.test, claimed by default/data\n",
-		c.must("delete", c.name, "--yes", "--abandon", "--wait").Stdout)
+	c.must("delete", c.name, "--yes", "--abandon", "--wait=false")
+	harness.Eventually(t, func(t *assert.CollectT) {
+		var events corev1.EventList
+		require.NoError(t, c.admin.List(c.Context(), &events, client.MatchingFields{"involvedObject.name": c.name, "reason": "Remains"}))
+		require.NotEmpty(t, events.Items)
+		assert.Equal(t, "left at the site: load balancer of Service default/web, volume id-archive of disks.test (claim default/archive), "+
+			"volume id-data of disks.test (claim default/data)", events.Items[0].Message)
+	})
+	c.awaitGone()
+}
+
+func (c cluster) awaitGone() {
+	c.Helper()
+	harness.Eventually(c, func(t *assert.CollectT) {
+		assert.True(t, apierrors.IsNotFound(c.admin.Get(c.Context(), c.key(), &v1.ManagedCluster{})))
+	})
+	assert.Empty(c, c.listMachines().Items)
 }
 
 func deletionWithVolumes(t *testing.T, p *harness.Plane) {
@@ -81,10 +93,8 @@ func deletionWithVolumes(t *testing.T, p *harness.Plane) {
 	require.NoError(t, h.Patch(t.Context(), h.service, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"finalizers": null}}`))))
 	waitsFor("volume id-data")
 	assert.True(t, apierrors.IsNotFound(h.Get(t.Context(), client.ObjectKeyFromObject(h.claim), h.claim)))
-	assert.Equal(t, []string{"volume id-archive of disks.test, claimed by default/archive"}, c.stored().Status.Remains)
+	assert.Equal(t, []string{"volume id-archive of disks.test (claim default/archive)"}, c.stored().Status.Remains)
 
 	require.NoError(t, h.Delete(t.Context(), h.volume))
-	harness.Eventually(t, func(t *assert.CollectT) {
-		assert.True(t, apierrors.IsNotFound(c.admin.Get(c.Context(), c.key(), &v1.ManagedCluster{})))
-	})
+	c.awaitGone()
 }
