@@ -126,9 +126,9 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace) (clusterc
 	cached, live := mgr.GetClient(), mgr.GetAPIReader()
 	for _, r := range []reconciler{
 		&cluster.Reconciler{Client: cached, APIReader: live, ClusterCache: workloads, RemoteConnectionGracePeriod: remoteConnectionGrace},
-		&machine.Reconciler{Client: cached, APIReader: live, ClusterCache: nudging{workloads, cached, pace.drainRetry, awaitedDrain}, RemoteConditionsGracePeriod: remoteConditionsGrace},
-		&machineset.Reconciler{Client: cached, APIReader: live, ClusterCache: workloads, PreflightChecks: sets.New(clusterv1.MachineSetPreflightCheckAll)},
-		&machinedeployment.Reconciler{Client: cached, APIReader: live},
+		&machine.Reconciler{Client: cached, APIReader: live, ClusterCache: nudging{workloads, cached, pace.drainRetry, draining}, RemoteConditionsGracePeriod: remoteConditionsGrace},
+		&machineset.Reconciler{Client: seeing{cached}, APIReader: live, ClusterCache: nudging{workloads, cached, pace.nudgeEvery, heldBack}, PreflightChecks: sets.New(clusterv1.MachineSetPreflightCheckAll)},
+		&machinedeployment.Reconciler{Client: seeing{cached}, APIReader: live},
 		&machinehealthcheck.Reconciler{Client: cached, ClusterCache: workloads},
 		&kubeadmconfig.Reconciler{Client: cached, APIReader: live, SecretCachingClient: secrets, ClusterCache: workloads, TokenTTL: kubeadmconfig.DefaultTokenTTL},
 	} {
@@ -138,7 +138,7 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace) (clusterc
 	}
 	options.ReconciliationTimeout = controlPlaneTimeout
 	err = (&kubeadmcontrolplane.Reconciler{
-		Client: cached, APIReader: live, SecretCachingClient: secrets, ClusterCache: nudging{workloads, cached, pace.nudgeEvery, awaitedControlPlane},
+		Client: seeing{cached}, APIReader: live, SecretCachingClient: secrets, ClusterCache: nudging{workloads, cached, pace.nudgeEvery, almostReady},
 		EtcdDialTimeout: etcdDialTimeout, EtcdCallTimeout: etcdCallTimeout, EtcdLogger: zap.NewNop(),
 		RemoteConditionsGracePeriod: remoteConditionsGrace,
 	}).SetupWithManager(ctx, mgr, options)

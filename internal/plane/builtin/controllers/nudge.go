@@ -9,7 +9,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/controllers/clustercache"
-	"sigs.k8s.io/cluster-api/util"
 	"sigs.k8s.io/cluster-api/util/conditions"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,16 +18,16 @@ import (
 // nudgeFor ends the hurry for a wait that is not about to be over.
 const nudgeFor = 3 * time.Minute
 
-// nudging is the ClusterCache as one of Cluster API's controllers sees it. They
-// do not watch a workload cluster's pods, and look at them every 20 seconds, so
-// a wait is over long before it is said to be. A controller's event source from
-// the ClusterCache is the one place to add an earlier look.
+// nudging is the ClusterCache as one of Cluster API's controllers sees it. For
+// what they do not watch, such as a workload cluster's pods, they look every 15
+// or 20 seconds, so a wait is over long before it is said to be. A controller's
+// event source from the ClusterCache is the one place to add an earlier look.
 type nudging struct {
 	clustercache.ClusterCache
-	machines client.Reader
-	every    time.Duration
-	// awaited names the object to look at again for a machine's sake, if any.
-	awaited func(*clusterv1.Machine) string
+	cache client.Reader
+	every time.Duration
+	// waiting lists the objects to look at again. A settled cluster has none.
+	waiting func(context.Context, client.Reader) []client.ObjectKey
 }
 
 // GetClusterSource implements clustercache.ClusterCache.
@@ -36,37 +35,57 @@ func (n nudging) GetClusterSource(name string, toRequests func(context.Context, 
 	connections := n.ClusterCache.GetClusterSource(name, toRequests, options...)
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
 		go wait.UntilWithContext(ctx, func(ctx context.Context) {
-			var machines clusterv1.MachineList
-			// On an error, the controller's own timer still applies.
-			_ = n.machines.List(ctx, &machines, client.UnsafeDisableDeepCopy)
-			for i := range machines.Items {
-				if name := n.awaited(&machines.Items[i]); name != "" {
-					queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: machines.Items[i].Namespace, Name: name}})
-				}
+			for _, key := range n.waiting(ctx, n.cache) {
+				queue.Add(ctrl.Request{NamespacedName: key})
 			}
 		}, n.every)
 		return connections.Start(ctx, queue)
 	})
 }
 
-// awaitedControlPlane names the control plane of a new node that is not yet ready.
-func awaitedControlPlane(machine *clusterv1.Machine) string {
-	if !util.IsControlPlaneMachine(machine) || !machine.Status.NodeRef.IsDefined() || conditions.IsTrue(machine, clusterv1.MachineReadyCondition) {
-		return ""
+// almostReady lists the control planes that have a new node which is not yet ready.
+func almostReady(ctx context.Context, cache client.Reader) (keys []client.ObjectKey) {
+	var machines clusterv1.MachineList
+	// On an error, here and below, the controller's own timer still applies.
+	_ = cache.List(ctx, &machines, client.HasLabels{clusterv1.MachineControlPlaneLabel}, client.UnsafeDisableDeepCopy)
+	for i := range machines.Items {
+		machine := &machines.Items[i]
+		if !machine.Status.NodeRef.IsDefined() || conditions.IsTrue(machine, clusterv1.MachineReadyCondition) {
+			continue
+		}
+		owner, node := metav1.GetControllerOf(machine), conditions.Get(machine, clusterv1.MachineNodeReadyCondition)
+		if owner != nil && node != nil && isRecent(node.LastTransitionTime) {
+			keys = append(keys, client.ObjectKey{Namespace: machine.Namespace, Name: owner.Name})
+		}
 	}
-	owner, node := metav1.GetControllerOf(machine), conditions.Get(machine, clusterv1.MachineNodeReadyCondition)
-	if owner == nil || node == nil || time.Since(node.LastTransitionTime.Time) >= nudgeFor {
-		return ""
-	}
-	return owner.Name
+	return keys
 }
 
-// awaitedDrain names a machine whose drain began lately.
-func awaitedDrain(machine *clusterv1.Machine) string {
-	deletion := machine.Status.Deletion
-	if deletion == nil || time.Since(deletion.NodeDrainStartTime.Time) >= nudgeFor ||
-		conditions.GetReason(machine, clusterv1.MachineDeletingCondition) != clusterv1.MachineDeletingDrainingNodeReason {
-		return ""
+// draining lists the machines that wait for their pods to go.
+func draining(ctx context.Context, cache client.Reader) (keys []client.ObjectKey) {
+	var machines clusterv1.MachineList
+	_ = cache.List(ctx, &machines, client.UnsafeDisableDeepCopy)
+	for i := range machines.Items {
+		machine := &machines.Items[i]
+		if deletion := machine.Status.Deletion; deletion != nil && isRecent(deletion.NodeDrainStartTime) &&
+			conditions.GetReason(machine, clusterv1.MachineDeletingCondition) == clusterv1.MachineDeletingDrainingNodeReason {
+			keys = append(keys, client.ObjectKeyFromObject(machine))
+		}
 	}
-	return machine.Name
+	return keys
 }
+
+// heldBack lists the machine sets that may make no machine until their control plane is stable.
+func heldBack(ctx context.Context, cache client.Reader) (keys []client.ObjectKey) {
+	var sets clusterv1.MachineSetList
+	_ = cache.List(ctx, &sets, client.UnsafeDisableDeepCopy)
+	for i := range sets.Items {
+		scaling := conditions.Get(&sets.Items[i], clusterv1.MachineSetScalingUpCondition)
+		if scaling != nil && scaling.Status == metav1.ConditionTrue && isRecent(scaling.LastTransitionTime) {
+			keys = append(keys, client.ObjectKeyFromObject(&sets.Items[i]))
+		}
+	}
+	return keys
+}
+
+func isRecent(start metav1.Time) bool { return time.Since(start.Time) < nudgeFor }

@@ -11,7 +11,7 @@ type pace struct {
 	// connectRetry replaces 30 seconds, which a new cluster would mostly spend
 	// waiting with its API server already up.
 	connectRetry time.Duration
-	// nudgeEvery and drainRetry replace 20 seconds, while a wait is young.
+	// nudgeEvery and drainRetry replace 15 or 20 seconds, while a wait is young.
 	nudgeEvery, drainRetry time.Duration
 
 	workloadQPS   float32
