@@ -72,3 +72,29 @@ func TestCreateRefusesToOverwriteAKubeconfig(t *testing.T) {
 	require.ErrorContains(t, home.Create(), "would be overwritten")
 	assert.NoDirExists(t, home.PKI(""))
 }
+
+func TestAPlaneIsSimulatedOrRealForLife(t *testing.T) {
+	for simulated, format := range map[bool]int{false: 1, true: 2} {
+		home := Home(t.TempDir())
+		_, err := home.configure(t.Context(), Options{Simulate: simulated})
+		require.NoError(t, err)
+		config, err := home.configure(t.Context(), Options{})
+		require.NoError(t, err)
+		assert.Equal(t, simulated, config.Simulated)
+		assert.Equal(t, format, config.Format)
+
+		// Deleting plane.json is the cure for a damaged one.
+		require.NoError(t, os.Remove(home.configFile()))
+		require.NoError(t, os.MkdirAll(filepath.Join(home.EtcdData(), "member"), 0o700))
+		require.NoError(t, os.MkdirAll(home.PKI(EncryptionConfig), 0o700))
+		if simulated {
+			require.NoError(t, os.WriteFile(home.SimulatorData(), nil, 0o600))
+		} else {
+			_, err = home.configure(t.Context(), Options{Simulate: true})
+			require.ErrorContains(t, err, "is real")
+		}
+		config, err = home.configure(t.Context(), Options{})
+		require.NoError(t, err)
+		assert.Equal(t, simulated, config.Simulated)
+	}
+}
