@@ -23,7 +23,6 @@ import (
 // Main runs one part under the supervisor, and returns its exit code.
 func Main(part string) int {
 	supervisor.ExitWithParent()
-	tuneCollector()
 	if err := run(part); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
@@ -40,6 +39,7 @@ func run(part string) error {
 	if err != nil {
 		return err
 	}
+	tuneCollector(config)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 
@@ -54,9 +54,10 @@ func run(part string) error {
 	return fmt.Errorf("there is no part %q", part)
 }
 
-// tuneCollector trades some speed for memory once a part has started.
-func tuneCollector() {
-	if os.Getenv("GOGC") != "" {
+// tuneCollector trades some speed for memory once a part has started. A
+// simulated plane keeps the speed: with no machine to wait for, it is all there is.
+func tuneCollector(config plane.Config) {
+	if config.Simulated || os.Getenv("GOGC") != "" {
 		return
 	}
 	time.AfterFunc(10*time.Second, func() {
