@@ -52,7 +52,7 @@ spec: {site: local, version: %s, controlPlane: {replicas: %d}, nodeGroups: [{nam
 // machines lists those whose names have a prefix, oldest first.
 func (s simulation) machines(t *testing.T, prefix string) []clusterv1.Machine {
 	var list clusterv1.MachineList
-	assert.NoError(t, s.admin.List(t.Context(), &list))
+	assert.NoError(t, s.admin.List(t.Context(), &list)) //nolint:testifylint // Eventually calls this from another goroutine.
 	slices.SortFunc(list.Items, func(a, b clusterv1.Machine) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	return slices.DeleteFunc(list.Items, func(machine clusterv1.Machine) bool { return !strings.HasPrefix(machine.Name, prefix) })
 }
@@ -230,7 +230,7 @@ func TestFaults(t *testing.T) {
 	t.Run("mistakes are refused", func(t *testing.T) {
 		for line, saying := range map[string]string{
 			"add never-boot demo":                   `write "never-boots"`,
-			"add never-boots demo --group defualt":  `write "default"`,
+			"add never-boots demo --group defaults": `write "default"`,
 			"add never-boots demo --machine m":      "leave out --machine",
 			"add never-boots Demo":                  "not a cluster's name",
 			"add dead-node demo":                    "needs --machine",

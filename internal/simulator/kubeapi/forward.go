@@ -33,7 +33,7 @@ func (c call) forward() error {
 		return apierrors.NewBadRequest("a simulated cluster forwards ports over SPDY only")
 	}
 	if _, err := httpstream.Handshake(c.request, c.writer, []string{forwardProtocol}); err != nil {
-		return nil //nolint:nilerr // Handshake has answered.
+		return nil // Handshake has answered.
 	}
 	connection := spdy.NewResponseUpgrader().UpgradeResponse(c.writer, c.request, func(stream httpstream.Stream, accepted <-chan struct{}) error {
 		go func() {

@@ -8,8 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/storage/names"
 
@@ -135,7 +135,7 @@ func (c call) prepare(object store.Object) error {
 	object.SetNamespace(c.Namespace)
 	validName := validation.NameIsDNSSubdomain
 	if c.kind.Group == store.ClusterRoleBindings.Group {
-		validName = path.ValidatePathSegmentName
+		validName = func(name string, _ bool) []string { return content.IsPathSegmentName(name) }
 	}
 	if mistakes := validation.ValidateObjectMetaAccessor(object, c.kind.Namespaced, validName, field.NewPath("metadata")); len(mistakes) > 0 {
 		return apierrors.NewInvalid(c.kind.GroupKind(), object.GetName(), mistakes)
