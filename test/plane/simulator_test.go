@@ -123,10 +123,11 @@ func TestASimulatedClusterLivesThroughCrashes(t *testing.T) {
 
 	assert.Contains(t, s.Must(t, "apply", "-f", s.file(t, "1.34.3", 3, 2)).Stderr, "not checked")
 	harness.Eventually(t, func(c *assert.CollectT) { assert.Greater(c, len(s.machines(t, "")), 1) })
-	kubeconfig := s.Must(t, "kubeconfig", "demo").Stdout
+	before := s.api(t)
 	s.crash(t)
 	s.settle(t, "1.34.3", 3, 2)
-	assert.Equal(t, kubeconfig, s.Must(t, "kubeconfig", "demo").Stdout)
+	_, err := before.ServerVersion()
+	require.NoError(t, err, "the endpoint and the credentials are the same")
 	harness.Eventually(t, func(c *assert.CollectT) {
 		for _, machine := range s.machines(t, "demo-cp-") {
 			assert.WithinDuration(c, time.Now().AddDate(0, 0, 365), machine.Status.CertificatesExpiryDate.Time, 2*time.Hour)
