@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -52,6 +53,12 @@ func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Mach
 	// Cluster API shares this cache, so it has seen no machine that is not in it.
 	machines, err := g.machines(ctx, g.client, key)
 	members := membersOf(machines, group)
+	for _, member := range members {
+		// Cluster API writes a machine's conditions a moment before the rest of its status.
+		if member.Status.NodeInfo == nil && meta.IsStatusConditionTrue(member.Status.Conditions, clusterv1.MachineNodeReadyCondition) {
+			return nil, fmt.Errorf("the kubelet of %s is not known yet; try again", member.Name)
+		}
+	}
 	wrong := slices.DeleteFunc(explain.Machines(members, g.providers.IsDeadEnd), func(m explain.Machine) bool { return m.Phase != explain.WrongKubelet })
 	if len(wrong) == 0 {
 		return nil, err
