@@ -101,7 +101,7 @@ func (a *app) runInit(o initOptions) error {
 		}
 		a.printf("%s", filepath.Join(o.dir, name))
 	}
-	a.sayf("\nNext, in that folder (the local site needs root):\n  slipway up --detach\n  slipway image build -f site.yaml\n  slipway apply -f site.yaml -f cluster.yaml --wait")
+	a.sayf("\nNext, in that folder (the local site needs root):\n  slipway up --detach\n  slipway image build -f site.yaml\n  slipway apply -f site.yaml -f cluster.yaml --wait\n\nTo try it without root or real machines, give \"up\" --simulate and build no image.")
 	return nil
 }
 

@@ -38,7 +38,9 @@ func (c Change) causes(change v1.MachineChange, previous *v1.ChosenImage, image 
 	if deletes {
 		causes = append(causes, v1.Cause{Change: requested})
 	}
-	if causes == nil {
+	if causes == nil && rolls && group == names.ControlPlane {
+		return []v1.Cause{{Change: "earlier work is unfinished, or certificates are about to expire"}}
+	} else if causes == nil {
 		return []v1.Cause{{Change: "earlier work is unfinished"}}
 	}
 	return causes

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,6 +38,7 @@ type Plane struct {
 	Home   plane.Home
 
 	user *syscall.Credential
+	env  []string
 }
 
 // NewPlane returns a plane that is not yet up, and is stopped when the test ends.
@@ -85,7 +87,7 @@ func (p *Plane) OwnBinary(t testing.TB) {
 func (p *Plane) Command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.Background(), p.Binary, args...)
 	cmd.Dir = p.Dir
-	cmd.Env = append(os.Environ(), plane.HomeVariable+"="+string(p.Home), "KUBECONFIG=")
+	cmd.Env = slices.Concat(os.Environ(), p.env, []string{plane.HomeVariable + "=" + string(p.Home), "KUBECONFIG="})
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: p.user}
 	return cmd
 }

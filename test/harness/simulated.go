@@ -14,7 +14,10 @@ var SimulatedVersions = []string{"1.31.9", "1.32.3", "1.33.4", "1.34.3", "1.35.1
 // Their documents are in site.yaml in its working directory.
 func NewSimulatedPlane(t testing.TB) *Plane {
 	t.Helper()
-	p := NewUnprivilegedPlane(t).Up(t, "--simulate")
+	p := NewUnprivilegedPlane(t)
+	// Processor time is all that a simulated rollout takes, and memory buys some.
+	p.env = []string{"GOGC=300"}
+	p.Up(t, "--simulate")
 	documents := []string{"{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: local}, spec: {local: {}}}"}
 	for _, version := range SimulatedVersions {
 		documents = append(documents, fmt.Sprintf(

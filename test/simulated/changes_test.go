@@ -1,13 +1,16 @@
 package simulated
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -21,6 +24,7 @@ func TestChanges(t *testing.T) {
 		"labels and taints":      labelsAndTaints,
 		"pause and resume":       pauseAndResume,
 		"templates and refresh":  templatesAndRefresh,
+		"certificate renewal":    certificateRenewal,
 		"deletion":               deletion,
 		"deletion with volumes":  deletionWithVolumes,
 		"patches in their place": patches,
@@ -166,4 +170,20 @@ func templatesAndRefresh(t *testing.T, p *harness.Plane) {
 	c.awaitReady()
 	assert.Equal(t, "v1-32-3-rebuilt", c.stored().Status.Image)
 	assert.NotContains(t, c.names(""), before[0], "a new image of the same version rolls")
+}
+
+func certificateRenewal(t *testing.T, p *harness.Plane) {
+	c := create(t, p, "renew", "healing: {renewCertificates: false}")
+	old, soon := c.listMachines().Items[0], time.Now().UTC().AddDate(0, 0, 29)
+	// Cluster API takes this annotation over what it reads from the certificate.
+	aged := fmt.Sprintf(`{"metadata": {"annotations": {%q: %q}}}`, clusterv1.MachineCertificatesExpiryDateAnnotation, soon.Format(time.RFC3339))
+	require.NoError(t, c.admin.Patch(t.Context(), &old, client.RawPatch(types.MergePatchType, []byte(aged))))
+	harness.Eventually(t, func(t *assert.CollectT) {
+		assert.Equal(t, soon.Format(time.DateOnly), c.stored().Status.CertificatesExpire)
+	})
+
+	assert.Contains(t, c.apply("").Stderr, "replace "+old.Name, "the default renews, and the plan knows it")
+	harness.Eventually(t, func(t *assert.CollectT) {
+		assert.Greater(t, c.stored().Status.CertificatesExpire, soon.AddDate(0, 6, 0).Format(time.DateOnly))
+	})
 }
