@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
@@ -16,42 +14,11 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// ownMark is the value by which Slipway knows the deletion marks that it has set.
-const ownMark = "slipway"
-
 func stepOf(steps []v1.RolloutStep, group string) (v1.RolloutStep, bool) {
 	if i := slices.IndexFunc(steps, func(step v1.RolloutStep) bool { return step.Group == group }); i >= 0 {
 		return steps[i], true
 	}
 	return v1.RolloutStep{}, false
-}
-
-// markForRemoval has Cluster API remove the machines that the plan named, and no
-// others. It reports whether the cache, which Cluster API shares, has every mark.
-func (r *clusterReconciler) markForRemoval(ctx context.Context, s *scope) (bool, error) {
-	current, _ := plan.Current(&s.revision.Spec)
-	marked := true
-	for i := range s.machines {
-		machine := &s.machines[i]
-		step, _ := stepOf(current, explain.GroupOf(machine))
-		mark, has := machine.Annotations[clusterv1.DeleteMachineAnnotation]
-		next := machine.DeepCopy()
-		switch wanted := slices.Contains(step.Remove, machine.Name); {
-		case wanted && !has:
-			metav1.SetMetaDataAnnotation(&next.ObjectMeta, clusterv1.DeleteMachineAnnotation, ownMark)
-		// Another's mark would take the place of a machine that the plan named.
-		case !wanted && has && (mark == ownMark || len(step.Remove) > 0):
-			delete(next.Annotations, clusterv1.DeleteMachineAnnotation)
-		default:
-			continue
-		}
-		if err := r.client.Patch(ctx, next, client.MergeFrom(machine)); client.IgnoreNotFound(err) != nil {
-			return false, fmt.Errorf("marking machine %s: %w", machine.Name, err)
-		}
-		marked = false
-	}
-	s.unapplied = !marked
-	return marked, nil
 }
 
 // advance moves the rollout on once every step that is under way is done.
@@ -102,6 +69,10 @@ func (r *clusterReconciler) follow(ctx context.Context, s *scope, step v1.Rollou
 		return false, fmt.Errorf("judging the machines of %s: %w", step.Group, err)
 	}
 
+	if err := r.dropWrongWorkers(ctx, s, step, outdated); err != nil {
+		return false, err
+	}
+
 	doomed := slices.Clone(step.Delete)
 	for _, m := range members {
 		// A control plane waits for every machine to be healthy before it replaces any.
@@ -115,27 +86,4 @@ func (r *clusterReconciler) follow(ctx context.Context, s *scope, step v1.Rollou
 	return len(outdated) == 0 && len(members) == int(step.Replicas) && !slices.ContainsFunc(members, func(m explain.Machine) bool {
 		return m.Phase != explain.Ready || slices.Contains(doomed, m.Name)
 	}), nil
-}
-
-// deleteMachine first makes sure, past the cache, that no other of its group is going.
-func (r *clusterReconciler) deleteMachine(ctx context.Context, s *scope, step v1.RolloutStep, name string) error {
-	machines, err := r.machines(ctx, r.live, s.key)
-	if err != nil {
-		return err
-	}
-	members := membersOf(machines, step.Group)
-	cached := membersOf(s.machines, step.Group)
-	for _, machine := range members {
-		if !machine.DeletionTimestamp.IsZero() || !slices.ContainsFunc(cached, func(seen clusterv1.Machine) bool { return seen.UID == machine.UID }) {
-			return nil
-		}
-	}
-	i := slices.IndexFunc(members, func(machine clusterv1.Machine) bool { return machine.Name == name })
-	if i < 0 || len(members) != len(cached) {
-		return nil
-	}
-	if err := r.client.Delete(ctx, &members[i], client.Preconditions{UID: &members[i].UID}); client.IgnoreNotFound(err) != nil {
-		return fmt.Errorf("deleting machine %s: %w", name, err)
-	}
-	return nil
 }

@@ -137,8 +137,7 @@ func wrongWorkerKubelet(t *testing.T, p *harness.Plane) {
 	good := c.names("a")[:2]
 	c.must("upgrade", c.name, "--group", "a", "--to", "1.33", "--yes")
 	c.awaitReady()
-	assert.Len(t, c.names("a"), 2)
-	assert.Subset(t, good, c.names("a"))
+	assert.Equal(t, good, c.names("a"))
 }
 
 func wrongControlPlaneKubelet(t *testing.T, p *harness.Plane) {

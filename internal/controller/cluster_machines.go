@@ -1,0 +1,97 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/plan"
+)
+
+// ownMark is the value by which Slipway knows the deletion marks that it has set.
+const ownMark = "slipway"
+
+// markForRemoval has Cluster API remove the machines that the plan named, and no
+// others. It reports whether the cache, which Cluster API shares, has every mark.
+func (r *clusterReconciler) markForRemoval(ctx context.Context, s *scope) (bool, error) {
+	current, _ := plan.Current(&s.revision.Spec)
+	marked := true
+	for i := range s.machines {
+		machine := &s.machines[i]
+		step, _ := stepOf(current, explain.GroupOf(machine))
+		mark, has := machine.Annotations[clusterv1.DeleteMachineAnnotation]
+		next := machine.DeepCopy()
+		switch wanted := slices.Contains(step.Remove, machine.Name); {
+		case wanted && !has:
+			metav1.SetMetaDataAnnotation(&next.ObjectMeta, clusterv1.DeleteMachineAnnotation, ownMark)
+		// Another's mark would take the place of a machine that the plan named.
+		case !wanted && has && (mark == ownMark || len(step.Remove) > 0):
+			delete(next.Annotations, clusterv1.DeleteMachineAnnotation)
+		default:
+			continue
+		}
+		if err := r.client.Patch(ctx, next, client.MergeFrom(machine)); client.IgnoreNotFound(err) != nil {
+			return false, fmt.Errorf("marking machine %s: %w", machine.Name, err)
+		}
+		marked = false
+	}
+	s.unapplied = !marked
+	return marked, nil
+}
+
+// deleteMachine first makes sure, past the cache, that no other of its group is going.
+func (r *clusterReconciler) deleteMachine(ctx context.Context, s *scope, step v1.RolloutStep, name string) error {
+	machines, err := r.machines(ctx, r.live, s.key)
+	if err != nil {
+		return err
+	}
+	members := membersOf(machines, step.Group)
+	cached := membersOf(s.machines, step.Group)
+	for _, machine := range members {
+		if !machine.DeletionTimestamp.IsZero() || !slices.ContainsFunc(cached, func(seen clusterv1.Machine) bool { return seen.UID == machine.UID }) {
+			return nil
+		}
+	}
+	i := slices.IndexFunc(members, func(machine clusterv1.Machine) bool { return machine.Name == name })
+	if i < 0 || len(members) != len(cached) {
+		return nil
+	}
+	if err := r.client.Delete(ctx, &members[i], client.Preconditions{UID: &members[i].UID}); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("deleting machine %s: %w", name, err)
+	}
+	return nil
+}
+
+// dropWrongWorkers shrinks the machine set of a worker that has the wrong kubelet
+// and is to be removed. Cluster API counts that worker as available, and would
+// keep it until a healthy one had gone, which the guard refuses.
+func (r *clusterReconciler) dropWrongWorkers(ctx context.Context, s *scope, step v1.RolloutStep, outdated []string) error {
+	staying, shrinks := map[string]int32{}, map[string]bool{}
+	for _, machine := range membersOf(s.machines, step.Group) {
+		set, phase := machine.Labels[clusterv1.MachineSetNameLabel], explain.Machines([]clusterv1.Machine{machine}, r.providers.IsDeadEnd)[0].Phase
+		if set != "" && phase == explain.WrongKubelet && slices.Contains(step.Remove, machine.Name) && slices.Contains(outdated, machine.Name) {
+			shrinks[set] = true
+		} else if phase != explain.Deleting {
+			staying[set]++
+		}
+	}
+	for name := range shrinks {
+		set, err := find[clusterv1.MachineSet](ctx, r.client, client.ObjectKey{Namespace: s.key.Namespace, Name: name})
+		if set != nil && ptr.Deref(set.Spec.Replicas, 0) > staying[name] {
+			before := set.DeepCopy()
+			set.Spec.Replicas = new(staying[name])
+			err = r.client.Patch(ctx, set, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		}
+		if err != nil {
+			return fmt.Errorf("shrinking machine set %s: %w", name, err)
+		}
+	}
+	return nil
+}
