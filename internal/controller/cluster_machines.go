@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/plan"
 )
 
@@ -69,28 +70,34 @@ func (r *clusterReconciler) deleteMachine(ctx context.Context, s *scope, step v1
 	return nil
 }
 
-// dropWrongWorkers shrinks the machine set of a worker that has the wrong kubelet
-// and is to be removed. Cluster API counts that worker as available, and would
-// keep it until a healthy one had gone, which the guard refuses.
+// dropWrongWorkers undoes a stopped rollout's last move. Cluster API took a worker
+// with the wrong kubelet for a good one, and shrank the old machine set for it. It
+// would now delete a healthy machine before the one that the plan removes.
 func (r *clusterReconciler) dropWrongWorkers(ctx context.Context, s *scope, step v1.RolloutStep, outdated []string) error {
-	staying, shrinks := map[string]int32{}, map[string]bool{}
-	for _, machine := range membersOf(s.machines, step.Group) {
-		set, phase := machine.Labels[clusterv1.MachineSetNameLabel], explain.Machines([]clusterv1.Machine{machine}, r.providers.IsDeadEnd)[0].Phase
-		if set != "" && phase == explain.WrongKubelet && slices.Contains(step.Remove, machine.Name) && slices.Contains(outdated, machine.Name) {
-			shrinks[set] = true
-		} else if phase != explain.Deleting {
-			staying[set]++
-		}
+	members := membersOf(s.machines, step.Group)
+	if step.Group == names.ControlPlane || !slices.ContainsFunc(members, func(m clusterv1.Machine) bool {
+		return explain.HasWrongKubelet(&m) && slices.Contains(step.Remove, m.Name) && slices.Contains(outdated, m.Name)
+	}) {
+		return nil
 	}
-	for name := range shrinks {
+	staying := map[string]int32{}
+	for _, machine := range members {
+		set := machine.Labels[clusterv1.MachineSetNameLabel]
+		count := staying[set]
+		if machine.DeletionTimestamp.IsZero() && !slices.Contains(step.Remove, machine.Name) {
+			count++
+		}
+		staying[set] = count
+	}
+	for name, count := range staying {
 		set, err := find[clusterv1.MachineSet](ctx, r.client, client.ObjectKey{Namespace: s.key.Namespace, Name: name})
-		if set != nil && ptr.Deref(set.Spec.Replicas, 0) > staying[name] {
+		if set != nil && ptr.Deref(set.Spec.Replicas, 0) != count {
 			before := set.DeepCopy()
-			set.Spec.Replicas = new(staying[name])
+			set.Spec.Replicas = &count
 			err = r.client.Patch(ctx, set, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 		}
 		if err != nil {
-			return fmt.Errorf("shrinking machine set %s: %w", name, err)
+			return fmt.Errorf("resizing machine set %s: %w", name, err)
 		}
 	}
 	return nil

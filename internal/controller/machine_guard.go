@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,15 +35,14 @@ func (g machineGuard) Handle(ctx context.Context, request admission.Request) adm
 	case err != nil:
 		return admission.Errored(http.StatusInternalServerError, err)
 	case wrong != nil:
-		return admission.Denied(fmt.Sprintf("the rollout is stopped, since %s; see \"slipway why %s\"", wrong, doomed.Spec.ClusterName))
+		return admission.Denied(fmt.Sprintf("the rollout is stopped, since %s has the wrong kubelet; see \"slipway why %s\"", wrong.Name, doomed.Spec.ClusterName))
 	}
 	return admission.Allowed("")
 }
 
 // wrongSuccessor returns the machine with a wrong kubelet for whose sake a healthy one would go, if any.
-func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Machine) (*explain.Machine, error) {
-	_, chosen := doomed.Annotations[clusterv1.DeleteMachineAnnotation]
-	if chosen || explain.Machines([]clusterv1.Machine{*doomed}, g.providers.IsDeadEnd)[0].Phase != explain.Ready {
+func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Machine) (*clusterv1.Machine, error) {
+	if isMarked(doomed) || explain.Machines([]clusterv1.Machine{*doomed}, g.providers.IsDeadEnd)[0].Phase != explain.Ready {
 		return nil, nil
 	}
 	key, group := client.ObjectKey{Namespace: doomed.Namespace, Name: doomed.Spec.ClusterName}, explain.GroupOf(doomed)
@@ -59,7 +59,7 @@ func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Mach
 			return nil, fmt.Errorf("the kubelet of %s is not known yet; try again", member.Name)
 		}
 	}
-	wrong := slices.DeleteFunc(explain.Machines(members, g.providers.IsDeadEnd), func(m explain.Machine) bool { return m.Phase != explain.WrongKubelet })
+	wrong := slices.DeleteFunc(slices.Clone(members), func(m clusterv1.Machine) bool { return !explain.HasWrongKubelet(&m) })
 	if len(wrong) == 0 {
 		return nil, err
 	}
@@ -72,11 +72,15 @@ func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Mach
 		return nil, client.IgnoreNotFound(err)
 	}
 	outdated, err := g.judge.Outdated(ctx, owner, nil, members)
-	// The rollout goes on once it leads away from both. If it was withdrawn, the healthy machine stays.
+	// The rollout goes on once it leads away from both, and a machine that the plan removes has gone.
 	for _, machine := range wrong {
-		if !slices.Contains(outdated, machine.Name) || !slices.Contains(outdated, doomed.Name) {
+		if isMarked(&machine) || !slices.Contains(outdated, machine.Name) || !slices.Contains(outdated, doomed.Name) {
 			return &machine, err
 		}
 	}
 	return nil, err
+}
+
+func isMarked(machine *clusterv1.Machine) bool {
+	return metav1.HasAnnotation(machine.ObjectMeta, clusterv1.DeleteMachineAnnotation)
 }

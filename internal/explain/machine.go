@@ -140,7 +140,7 @@ func phaseOf(machine *clusterv1.Machine, kubelet string, deadEnd DeadEnd) (Phase
 		return NotReady, say(infrastructure)
 	case !machine.Status.NodeRef.IsDefined() || kubelet == "":
 		return Joining, "waiting for its node to register"
-	case release(kubelet) != asked:
+	case HasWrongKubelet(machine):
 		return WrongKubelet, fmt.Sprintf("it runs kubelet %s, not %s", kubelet, asked)
 	}
 	for _, name := range []string{clusterv1.MachineNodeReadyCondition, clusterv1.MachineReadyCondition} {
@@ -178,6 +178,12 @@ func obstacle(machine *clusterv1.Machine) string {
 		return say(remediation)
 	}
 	return ""
+}
+
+// HasWrongKubelet reports whether a machine's node runs another version than it was made for.
+func HasWrongKubelet(machine *clusterv1.Machine) bool {
+	info := machine.Status.NodeInfo
+	return info != nil && info.KubeletVersion != "" && release(strings.TrimPrefix(info.KubeletVersion, "v")) != strings.TrimPrefix(machine.Spec.Version, "v")
 }
 
 // release drops a packager's suffix, as in 1.34.3-dirty or 1.34.3+vendor.1.

@@ -138,6 +138,20 @@ func wrongWorkerKubelet(t *testing.T, p *harness.Plane) {
 	c.must("upgrade", c.name, "--group", "a", "--to", "1.33", "--yes")
 	c.awaitReady()
 	assert.Equal(t, good, c.names("a"))
+
+	// Going on with a sound image loses the wrong worker first, and no capacity.
+	c.fault("wrong-kubelet", "--kubelet", "1.33.0")
+	c.must("upgrade", c.name, "--group", "a", "--to", "1.34", "--yes")
+	c.await(v1.ConditionStalled, v1.ReasonKubeletMismatch)
+	c.must("fault", "clear", c.name)
+	c.must("apply", "-f", p.Write(t, "sound.yaml",
+		"{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: sound}, spec: {site: local, ref: sound, version: 1.34.3, os: rocky}}"))
+	before, history := c.names(""), c.record()
+	promise := harness.Decode[planned](t, c.must("upgrade", c.name, "--group", "a", "--image", "sound", "--yes", "-o", "json"))
+	c.awaitReady()
+	mended := c.end(history)
+	c.requireKept(promise, before, mended)
+	assert.NotContains(t, good, mended.gone[0])
 }
 
 func wrongControlPlaneKubelet(t *testing.T, p *harness.Plane) {
