@@ -101,14 +101,25 @@ type ManagedClusterSpec struct {
 	// +optional
 	DeletionProtection *bool `json:"deletionProtection,omitempty"`
 
-	// Paused stops all changes to the cluster's machines, healing included.
+	// Paused stops all changes to the cluster's machines, healing included. Where a
+	// file leaves it out, "slipway apply" ends no pause.
 	// +optional
-	Paused bool `json:"paused,omitempty"`
+	Paused *bool `json:"paused,omitempty"`
 
 	// Revision is any text. Changing it makes the cluster take the newest patch,
 	// image, and values of its Site and template.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+}
+
+// IsPaused reports whether the cluster is paused.
+func (s *ManagedClusterSpec) IsPaused() bool { return s.Paused != nil && *s.Paused }
+
+// KeepPause carries over the pause of the spec that this one takes the place of, unless it says otherwise.
+func (s *ManagedClusterSpec) KeepPause(stored *ManagedClusterSpec) {
+	if s.Paused == nil && stored.IsPaused() {
+		s.Paused = new(true)
+	}
 }
 
 // The values of spec.approval.

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/base64"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,6 +41,7 @@ func TestBadCustomizationIsRefusedWithLineAndCure(t *testing.T) {
 		"  files: [{path: /a, groups: [wbe]}]":                                      {problem: "no group", cure: `write "web"`},
 		"  files: [{path: /a}, {path: /a, groups: [web]}]":                          {problem: "has this path", cure: "remove one"},
 
+		patch + "/ntp, value: " + strings.Repeat("x", 33<<10) + "}]": {problem: "larger than 32 KiB", cure: "shorten"},
 		patch + "/ntp}]":                                                                     {problem: "a value is required", cure: "op: remove"},
 		patch + "/ntp, op: remove}]":                                                         {problem: "has nothing at", cure: "slipway render"},
 		patch + "/ntp/enabled, value: yes}]":                                                 {problem: "must be of type boolean", cure: "correct"},
@@ -48,7 +50,7 @@ func TestBadCustomizationIsRefusedWithLineAndCure(t *testing.T) {
 		"  patches: [{kind: MachineDeployment, path: /spec/template, op: remove}]":           {problem: "Slipway's to set", cure: "own field"},
 		"  patches: [{kind: LocalMachineTemplate, path: /spec/template/spec/cpu, value: 1}]": {problem: "does not allow", cure: "allowedPatches"},
 	} {
-		t.Run(field, func(t *testing.T) {
+		t.Run(field[:min(len(field), 100)], func(t *testing.T) {
 			withField(t, field)
 			m.line = 15
 			m.requireOnly(t, "cluster.yaml", "validate", "render")

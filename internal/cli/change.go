@@ -68,6 +68,9 @@ func (a *app) runEdit(ctx context.Context, args []string, o changeOptions, chang
 	if err := a.refuseOrWarn(*o.output, answer); err != nil {
 		return err
 	}
+	if err := checkRemovals(stored, next, answer); err != nil {
+		return err
+	}
 	if o.dryRun && *o.output == "" {
 		showPlan(a.printf, answer, true)
 		return nil
@@ -78,6 +81,10 @@ func (a *app) runEdit(ctx context.Context, args []string, o changeOptions, chang
 		return err
 	}
 
+	if stored.Spec.IsPaused() && !next.Spec.IsPaused() {
+		// The user's file most likely leaves it out, and should then show no difference.
+		next.Spec.Paused = nil
+	}
 	outcome := unchanged
 	if pinRemovals(next, answer); !spec.SameSpec(stored, next) || !maps.Equal(stored.Annotations, next.Annotations) {
 		if outcome, err = configured, m.update(ctx, stored, next); err != nil {
@@ -143,7 +150,7 @@ func pendingRequest(cluster *v1.ManagedCluster) v1.Request {
 func (a *app) request(cluster *v1.ManagedCluster, next v1.Request) error {
 	pending := pendingRequest(cluster)
 	if pending.Serial > 0 {
-		a.sayf("warning: an earlier request has not begun, and this one takes its place")
+		a.sayf("The earlier request, which had not begun, is withdrawn.")
 	}
 	next.Serial = max(pending.Serial, cluster.Status.Request) + 1
 	text, err := json.Marshal(next)

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,6 +34,17 @@ func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answ
 		return refuse("the cluster changed while you were asked, and nothing was stored; run the command again")
 	}
 	return err
+}
+
+// checkRemovals refuses a plan that would keep a machine which the command named for removal.
+func checkRemovals(stored, next *v1.ManagedCluster, shown answer) error {
+	for _, name := range spec.RemoveFirst(next) {
+		isRemoved := slices.ContainsFunc(shown.Changes, func(change machineChange) bool { return slices.Contains(change.Removed, name) })
+		if !isRemoved && !slices.Contains(spec.RemoveFirst(stored), name) {
+			return refuse("%s would stay, since its group is a machine short already; wait until the group is whole", name)
+		}
+	}
+	return nil
 }
 
 // pinRemovals names on a cluster the machines that its plan removes. Otherwise

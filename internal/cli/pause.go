@@ -32,7 +32,7 @@ func (a *app) runPause(ctx context.Context, args []string) error {
 		return err
 	}
 	paused := cluster.DeepCopy()
-	paused.Spec.Paused = true
+	paused.Spec.Paused = new(true)
 	if err := a.warnOfGitOps(ctx, m, cluster, paused); err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (a *app) resume() *cobra.Command {
 		Long:    `Shows the plan of any edits made during the pause, and lets the manager go on.`,
 		Example: `  slipway resume demo --wait`,
 	}, func(_ context.Context, _ *manager, cluster *v1.ManagedCluster) error {
-		cluster.Spec.Paused = false
+		cluster.Spec.Paused = new(false)
 		return nil
 	})
 }

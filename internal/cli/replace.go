@@ -21,7 +21,16 @@ the control plane.`,
 	}
 	groups := cmd.Flags().StringSlice("group", nil, "node `group`, or control-plane; repeatable")
 	nodes := cmd.Flags().StringSlice("node", nil, "`node` to replace; repeatable")
+	cancel := cmd.Flags().Bool("cancel", false, "withdraw a replacement or refresh that has not begun")
 	return a.editing(cmd, func(ctx context.Context, m *manager, cluster *v1.ManagedCluster) error {
+		switch {
+		case *cancel && len(*groups)+len(*nodes) > 0:
+			return refuse("--cancel withdraws the whole request; leave out --group and --node")
+		case *cancel && pendingRequest(cluster).Serial == 0:
+			return refuse("cluster %s has no request that waits; one that has begun can only be paused", cluster.Name)
+		case *cancel:
+			return a.request(cluster, v1.Request{})
+		}
 		asked := v1.Request{ReplaceGroups: *groups, ReplaceMachines: *nodes}
 		if len(*groups)+len(*nodes) == 0 {
 			// A script's empty variable must not mean everything.

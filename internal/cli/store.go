@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -35,6 +36,9 @@ func (m *manager) store(ctx context.Context, object spec.Object) (outcome, error
 		return "", err
 	}
 
+	if cluster, ok := object.(*v1.ManagedCluster); ok {
+		cluster.Spec.KeepPause(&before.(*v1.ManagedCluster).Spec)
+	}
 	// Server-side apply keeps fields that another tool set, such as a group added
 	// with "kubectl edit". The plan was for the file, so the spec is set whole, in one write.
 	if !isNew {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -33,6 +35,8 @@ type clusterReconciler struct {
 	base
 	// controller takes the watches on clusters' nodes.
 	controller controller.Controller
+	// failingSince maps a cluster's key to a time.
+	failingSince sync.Map
 }
 
 // scope is what one reconcile knows, and what it has found out.
@@ -50,8 +54,8 @@ type scope struct {
 	// machines and observed are what existed when the revision was settled on.
 	machines []clusterv1.Machine
 	observed explain.Observed
-	// unapplied is true while the revision waits for the cache before it is applied.
-	unapplied bool
+	// applied is true once the cache has the objects of the revision's current step.
+	applied bool
 	// nodesMarked is true once the nodes have their labels and taints.
 	nodesMarked bool
 	// releasing is what a deletion waits for inside the cluster.
@@ -83,7 +87,10 @@ func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
 		return err
 	}
 	builder := ctrl.NewControllerManagedBy(mgr).For(&v1.ManagedCluster{}).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: workers,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](5*time.Millisecond, recheckEvery),
+		}).
 		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).
 		Watches(&clusterv1.Cluster{}, &handler.EnqueueRequestForObject{}).
 		Watches(&v1.ClusterTemplate{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfTemplate)).
@@ -108,6 +115,7 @@ func (r *clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 		return ctrl.Result{}, err
 	}
 	if s.cluster, err = find[v1.ManagedCluster](ctx, r.client, s.key); s.cluster == nil {
+		r.failingSince.Delete(s.key)
 		return ctrl.Result{RequeueAfter: s.again}, err
 	}
 	if s.cluster.DeletionTimestamp.IsZero() {

@@ -40,47 +40,71 @@ func (r *clusterReconciler) apply(ctx context.Context, s *scope) error {
 	if err != nil {
 		return err
 	}
-	if marked, err := r.markForRemoval(ctx, s); err != nil || !marked {
+	// Cluster API shares the cache, and must find the marks there before it is told to shrink a group.
+	if changed, err := r.markForRemoval(ctx, s, false); err != nil || changed {
 		return err
 	}
-	current, later := plan.Current(&s.revision.Spec)
-	objects, err := renderer.Compose(func(group string) (render.Objects, error) {
-		if step, ok := stepOf(current, group); ok {
-			return renderer.Step(step)
-		} else if _, waits := stepOf(later, group); waits {
-			return nil, nil
-		}
-		return renderer.Group(group)
-	})
+	objects, err := renderer.Compose(func(group string) (render.Objects, error) { return dueObjects(renderer, group) })
 	if err != nil {
 		return err
 	}
+	s.applied = true
 	for _, object := range objects {
 		live, err := r.own(ctx, object)
 		if err != nil {
 			return err
 		}
-		if live == nil || !matches(live, stamped(object)) {
-			if err := r.write(ctx, object.DeepCopy()); err != nil {
-				return err
-			}
+		if live != nil && matches(live, stamped(object)) {
+			continue
+		}
+		if err := r.write(ctx, object.DeepCopy()); err != nil {
+			return err
+		}
+		if live == nil || !hasStampOf(live, stamped(object)) {
+			s.applied = false
+			s.lookAgain(goneCheckEvery)
 		}
 	}
-	return r.pruneUnused(ctx, s, objects, later)
+	return r.pruneUnused(ctx, s, objects)
+}
+
+// dueObjects renders a group as far as its rollout has come. Of one that waits, that is only its health check.
+func dueObjects(renderer render.Renderer, group string) (render.Objects, error) {
+	current, _ := plan.Current(renderer.Revision)
+	if step, ok := stepOf(current, group); ok {
+		return renderer.Step(step)
+	}
+	objects, err := renderer.Group(group)
+	if waits(renderer.Revision, group) {
+		objects = slices.DeleteFunc(objects, func(object *unstructured.Unstructured) bool {
+			return object.GroupVersionKind() != render.HealthCheckKind
+		})
+	}
+	return objects, err
+}
+
+// wake lifts all that holds Cluster API back, once its cache has the objects that it should act on.
+func (r *clusterReconciler) wake(ctx context.Context, s *scope) error {
+	if !s.applied {
+		return nil
+	}
+	_, err := r.markForRemoval(ctx, s, true)
+	return errors.Join(err, r.releaseWaiting(ctx, s, &s.revision.Spec), r.setPaused(ctx, s, false))
 }
 
 // pruneUnused deletes what the revision no longer has. Templates stay until the
 // rollout ends, since machines that wait for their turn may need to be healed.
-func (r *clusterReconciler) pruneUnused(ctx context.Context, s *scope, objects render.Objects, later []v1.RolloutStep) error {
-	kinds := kindsOf(objects)
-	if s.revision.Spec.Rollout != nil {
+func (r *clusterReconciler) pruneUnused(ctx context.Context, s *scope, objects render.Objects) error {
+	revision, kinds := &s.revision.Spec, kindsOf(objects)
+	if revision.Rollout != nil {
 		kinds = []schema.GroupVersionKind{render.HealthCheckKind, render.DeploymentKind}
 	}
 	_, err := r.prune(ctx, s, r.client, kinds, func(kind schema.GroupVersionKind, name string) bool {
-		return slices.ContainsFunc(later, func(step v1.RolloutStep) bool { return names.Group(s.key.Name, step.Group) == name }) ||
-			slices.ContainsFunc(objects, func(kept *unstructured.Unstructured) bool {
-				return kept.GroupVersionKind() == kind && kept.GetName() == name
-			})
+		return kind == render.DeploymentKind && slices.ContainsFunc(revision.Steps(), func(step v1.RolloutStep) bool {
+			return names.Group(s.key.Name, step.Group) == name && waits(revision, step.Group)
+		}) || slices.ContainsFunc(objects, func(kept *unstructured.Unstructured) bool {
+			return kept.GroupVersionKind() == kind && kept.GetName() == name
+		})
 	})
 	return err
 }

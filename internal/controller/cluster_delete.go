@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -57,11 +58,12 @@ func (r *clusterReconciler) tearDown(ctx context.Context, s *scope) (bool, error
 	if err != nil {
 		return false, err
 	}
-	// Cluster API would not act on the deletion of a paused cluster.
-	if err := r.unpause(ctx, s); err != nil {
+	gone, err := r.prune(ctx, s, r.live, kindsOf(objects), nil)
+	if err != nil {
 		return false, err
 	}
-	if gone, err := r.prune(ctx, s, r.live, kindsOf(objects), nil); err != nil || !gone {
+	// Cluster API would not act on the deletion of what is paused.
+	if err := errors.Join(r.setPaused(ctx, s, false), r.releaseWaiting(ctx, s, nil)); err != nil || !gone {
 		return false, err
 	}
 	if err := r.setFinalizer(ctx, s.revision, controllerutil.RemoveFinalizer); err != nil {

@@ -20,10 +20,10 @@ import (
 const ownMark = "slipway"
 
 // markForRemoval has Cluster API remove the machines that the plan named, and no
-// others. It reports whether the cache, which Cluster API shares, has every mark.
-func (r *clusterReconciler) markForRemoval(ctx context.Context, s *scope) (bool, error) {
+// others. A shrink that was withdrawn keeps its marks until the owner's count is
+// restored, or Cluster API would pick for itself. It reports whether it changed any.
+func (r *clusterReconciler) markForRemoval(ctx context.Context, s *scope, restored bool) (changed bool, _ error) {
 	current, _ := plan.Current(&s.revision.Spec)
-	marked := true
 	for i := range s.machines {
 		machine := &s.machines[i]
 		step, _ := stepOf(current, explain.GroupOf(machine))
@@ -33,7 +33,7 @@ func (r *clusterReconciler) markForRemoval(ctx context.Context, s *scope) (bool,
 		case wanted && !has:
 			metav1.SetMetaDataAnnotation(&next.ObjectMeta, clusterv1.DeleteMachineAnnotation, ownMark)
 		// Another's mark would take the place of a machine that the plan named.
-		case !wanted && has && (mark == ownMark || len(step.Remove) > 0):
+		case !wanted && has && (mark == ownMark && restored || len(step.Remove) > 0):
 			delete(next.Annotations, clusterv1.DeleteMachineAnnotation)
 		default:
 			continue
@@ -41,10 +41,9 @@ func (r *clusterReconciler) markForRemoval(ctx context.Context, s *scope) (bool,
 		if err := r.client.Patch(ctx, next, client.MergeFrom(machine)); client.IgnoreNotFound(err) != nil {
 			return false, fmt.Errorf("marking machine %s: %w", machine.Name, err)
 		}
-		marked = false
+		changed = true
 	}
-	s.unapplied = !marked
-	return marked, nil
+	return changed, nil
 }
 
 // deleteMachine first makes sure, past the cache, that no other of its group is going.

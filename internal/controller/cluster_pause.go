@@ -15,10 +15,6 @@ import (
 // pausedAnnotation marks a pause as Slipway's. One that another tool made, such as clusterctl, is left alone.
 const pausedAnnotation = "slipway.dev/paused"
 
-func (r *clusterReconciler) unpause(ctx context.Context, s *scope) error {
-	return r.setPaused(ctx, s, false)
-}
-
 // setPaused pauses Cluster API's and the provider's work on a cluster, or resumes it.
 func (r *clusterReconciler) setPaused(ctx context.Context, s *scope, paused bool) error {
 	cluster, err := find[clusterv1.Cluster](ctx, r.client, s.key)

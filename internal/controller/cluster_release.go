@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -18,7 +19,9 @@ import (
 const (
 	// maxRemains keeps the status well within the size of one object.
 	maxRemains = 500
-	notChecked = "any load balancers and volumes: not checked, since the cluster did not answer"
+	// silenceLimit is Cluster API's own for calling a cluster unreachable.
+	silenceLimit = 50 * time.Second
+	notChecked   = "any load balancers and volumes: not checked, since the cluster did not answer"
 )
 
 // release has a cluster give back what it holds at the site, and reports whether
@@ -34,7 +37,7 @@ func (r *clusterReconciler) release(ctx context.Context, s *scope) (bool, error)
 	holdings, err := r.holdings(ctx, s)
 	abandon := s.cluster.Annotations[v1.AnnotationAbandon] == "true"
 	switch {
-	case err != nil && (abandon || meta.IsStatusConditionFalse(cluster.Status.Conditions, clusterv1.ClusterRemoteConnectionProbeCondition)):
+	case err != nil && (abandon || r.isOutOfReach(ctx, s, cluster)):
 		holdings = workload.Holdings{Kept: []string{notChecked}}
 	case err != nil:
 		s.releasing = []string{"it does not answer: " + err.Error()}
@@ -51,6 +54,13 @@ func (r *clusterReconciler) release(ctx context.Context, s *scope) (bool, error)
 		r.events.Eventf(s.cluster, nil, corev1.EventTypeWarning, "Remains", "Delete", "%s", shorten("left at the site: "+finding.Choices(s.remains)))
 	}
 	return true, nil
+}
+
+// isOutOfReach also goes by the probes themselves, since a paused Cluster's conditions stand still.
+func (r *clusterReconciler) isOutOfReach(ctx context.Context, s *scope, cluster *clusterv1.Cluster) bool {
+	probes := r.workloads.GetHealthCheckingState(ctx, s.key)
+	return meta.IsStatusConditionFalse(cluster.Status.Conditions, clusterv1.ClusterRemoteConnectionProbeCondition) ||
+		probes.ConsecutiveFailures > 0 && min(time.Since(probes.LastProbeSuccessTime), time.Since(s.cluster.DeletionTimestamp.Time)) > silenceLimit
 }
 
 func (r *clusterReconciler) holdings(ctx context.Context, s *scope) (workload.Holdings, error) {

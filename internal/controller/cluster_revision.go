@@ -22,7 +22,7 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 		return nil
 	}
 	var next *v1.ClusterRevisionSpec
-	if !s.cluster.Spec.Paused {
+	if !s.cluster.Spec.IsPaused() {
 		if next, err = r.accept(ctx, s); err != nil {
 			return err
 		}
@@ -39,11 +39,10 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 			return err
 		}
 	}
-	if s.cluster.Spec.Paused {
+	if s.cluster.Spec.IsPaused() {
 		return r.setPaused(ctx, s, true)
 	}
-	// A pause ends last, so that Cluster API wakes to the newest objects.
-	for _, phase := range []func(context.Context, *scope) error{r.observe, r.countFailures, r.apply, r.unpause, r.markNodes, r.advance} {
+	for _, phase := range []func(context.Context, *scope) error{r.observe, r.countFailures, r.holdWaiting, r.apply, r.wake, r.limitLeavers, r.advance, r.markNodes} {
 		if err := phase(ctx, s); err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func stepOf(steps []v1.RolloutStep, group string) (v1.RolloutStep, bool) {
 // advance moves the rollout on once every step that is under way is done.
 func (r *clusterReconciler) advance(ctx context.Context, s *scope) error {
 	current, later := plan.Current(&s.revision.Spec)
-	if len(current) == 0 || s.unapplied {
+	if len(current) == 0 || !s.applied {
 		return nil
 	}
 	finished := true
@@ -75,8 +75,9 @@ func (r *clusterReconciler) follow(ctx context.Context, s *scope, step v1.Rollou
 
 	doomed := slices.Clone(step.Delete)
 	for _, m := range members {
-		// A control plane waits for every machine to be healthy before it replaces any.
-		if step.Group == names.ControlPlane && slices.Contains(outdated, m.Name) && s.observed.IsStillborn(m) {
+		// A control plane waits for every machine to be healthy before it replaces or removes any.
+		isStuck := s.observed.IsStillborn(m) && slices.Contains(outdated, m.Name) || m.IsDead() && slices.Contains(step.Remove, m.Name)
+		if step.Group == names.ControlPlane && isStuck {
 			doomed = append(doomed, m.Name)
 		}
 	}

@@ -20,7 +20,10 @@ func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure
 	if err := r.observe(ctx, s); err != nil {
 		return err
 	}
-	verdict := verdictOn(s, failure)
+	verdict := r.verdictOnFailure(s, failure)
+	if failure == nil {
+		verdict = verdictOn(s)
+	}
 	if wait := time.Until(verdict.Deadline); wait > 0 {
 		s.lookAgain(wait)
 	}
@@ -42,15 +45,23 @@ func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure
 	return r.report(ctx, before, s.cluster, &status.Status, verdict)
 }
 
-func verdictOn(s *scope, failure error) explain.Verdict {
+// verdictOnFailure keeps the time since which a cluster's reconciles have all failed.
+func (r *clusterReconciler) verdictOnFailure(s *scope, failure error) explain.Verdict {
+	if failure == nil {
+		r.failingSince.Delete(s.key)
+		return explain.Verdict{}
+	}
+	since, _ := r.failingSince.LoadOrStore(s.key, time.Now())
+	return explain.Failure(s.observed, since.(time.Time), finding.Printable(failure.Error()))
+}
+
+func verdictOn(s *scope) explain.Verdict {
 	switch name := s.cluster.Name; {
-	case failure != nil:
-		return explain.Verdict{Reason: v1.ReasonRetrying, Message: finding.Printable(failure.Error())}
 	case !s.cluster.DeletionTimestamp.IsZero():
 		return explain.Deletion(s.observed, s.cluster.DeletionTimestamp.Time, listed(s.releasing))
 	case s.findings.Refused():
 		return verdictOf(s.findings, "")
-	case s.cluster.Spec.Paused:
+	case s.cluster.Spec.IsPaused():
 		return explain.Verdict{State: explain.Stalled, Reason: v1.ReasonPaused, Message: "the cluster is paused, so no machine is changed or healed", Cure: "run: slipway resume " + name}
 	case s.held != nil:
 		verdict := explain.Verdict{

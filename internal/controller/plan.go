@@ -96,7 +96,7 @@ func (r planReconciler) planCluster(ctx context.Context, findings *finding.List,
 		return err
 	}
 	r.warnOfWorkloads(ctx, findings, cluster, p)
-	if cluster.Object.Spec.Paused && len(p.Changes) > 0 {
+	if cluster.Object.Spec.IsPaused() && len(p.Changes) > 0 {
 		findings.About(spec.Ref(cluster.Object)).Field("spec.paused").Warn("the change waits for as long as the cluster is paused", "run: slipway resume "+cluster.Object.Name)
 	}
 	status.Changes, status.Clusters = append(status.Changes, p.Changes...), append(status.Clusters, p.PlanSummary)
@@ -134,6 +134,7 @@ func (r planReconciler) identify(ctx context.Context, findings *finding.List, cl
 	}
 	if stored != nil {
 		cluster.UID = stored.UID
+		cluster.Spec.KeepPause(&stored.Spec)
 		// Applying a file leaves these as they are.
 		for _, key := range []string{v1.AnnotationRequest, v1.AnnotationRemoveFirst} {
 			if value, ok := stored.Annotations[key]; ok && !metav1.HasAnnotation(cluster.ObjectMeta, key) {

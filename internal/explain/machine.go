@@ -65,6 +65,9 @@ type Machine struct {
 	Obstacle string `json:"-"`
 }
 
+// IsDead reports whether the site or the node's silence says that the machine has stopped.
+func (m Machine) IsDead() bool { return m.Phase == Failed || m.Phase == NotReady && m.Silent }
+
 // String puts the machine's state on one line.
 func (m Machine) String() string {
 	if m.Detail == "" {
@@ -174,7 +177,9 @@ func obstacle(machine *clusterv1.Machine) string {
 		}
 		return ""
 	}
-	if remediation := conditionOf(conditions, clusterv1.MachineOwnerRemediatedCondition); remediation.Reason == controlplanev1.KubeadmControlPlaneMachineCannotBeRemediatedReason {
+	// A worker has the same reason while a rollout is about to replace it.
+	remediation := conditionOf(conditions, clusterv1.MachineOwnerRemediatedCondition)
+	if GroupOf(machine) == names.ControlPlane && remediation.Reason == controlplanev1.KubeadmControlPlaneMachineCannotBeRemediatedReason {
 		return say(remediation)
 	}
 	return ""

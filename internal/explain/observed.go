@@ -101,13 +101,13 @@ func (o Observed) lastProgress() (last time.Time) {
 	return slices.MaxFunc(times, time.Time.Compare)
 }
 
-// hasQuorum reports whether most control-plane nodes are alive.
-func (o Observed) hasQuorum() bool {
+// HasQuorum reports whether most control-plane nodes are alive.
+func HasQuorum(machines []Machine) bool {
 	margin := 0
-	for _, m := range o.Machines {
+	for _, m := range machines {
 		switch {
 		case m.Group != names.ControlPlane || m.Node == "" || m.Phase == Deleting:
-		case m.Phase == Failed || m.Silent:
+		case m.IsDead():
 			margin--
 		default:
 			margin++

@@ -69,7 +69,7 @@ func (o Observed) machine(m Machine) Verdict {
 			State: Stalled, Reason: v1.ReasonMachineFailed, Message: fmt.Sprintf("machine %s failed: %s", m.Name, m.Detail), Suspect: m.Name,
 			Cure: "mend that, and run: " + o.replaceCommand(m),
 		})
-	case m.Phase == Failed, m.Phase == NotReady && m.Silent:
+	case m.IsDead():
 		return o.deadNode(m)
 	case m.Phase == Booting, m.Phase == Joining:
 		return o.notBooted(m)
@@ -93,7 +93,7 @@ func (o Observed) blockedDrain(m Machine) Verdict {
 	}
 	if limit := spec.HealingOf(o.Revision).DrainTimeout; limit > 0 {
 		verdict.Cure = fmt.Sprintf("the machine is deleted regardless after %s", limit)
-		return verdict
+		return o.waiting(m.Since.Add(limit), verdict, "give the pod another replica or relax the budget")
 	}
 	return o.waiting(m.Since, verdict, cure)
 }
@@ -126,7 +126,7 @@ func (o Observed) deadNode(m Machine) Verdict {
 		verdict.Reason, verdict.Message = v1.ReasonMachineFailed, fmt.Sprintf("machine %s failed: %s", m.Name, m.Detail)
 	}
 	switch {
-	case m.Group == names.ControlPlane && !o.hasQuorum():
+	case m.Group == names.ControlPlane && !HasQuorum(o.Machines):
 		verdict.State, verdict.Cure = Stalled, "bring it back: without most of its members, etcd can take no new one"
 	case !healing.Enabled:
 		verdict.State, verdict.Cure = Stalled, "healing is off, so bring it back or run: "+o.replaceCommand(m)

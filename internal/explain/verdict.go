@@ -56,3 +56,11 @@ func (o Observed) waiting(since time.Time, v Verdict, cure string) Verdict {
 
 // stamp gives a time and not an age, since an age would change the status at every look.
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// Failure explains a cluster on which the manager has kept failing since a time.
+func Failure(o Observed, since time.Time, message string) Verdict {
+	if o.Revision == nil {
+		o.Revision = &v1.ClusterRevisionSpec{}
+	}
+	return o.waiting(since, Verdict{Reason: v1.ReasonRetrying, Message: message}, managerLogCure)
+}

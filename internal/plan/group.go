@@ -73,13 +73,18 @@ func (g *group) moveTo(c Change, target v1.RolloutStep) move {
 		m.change.Version, m.change.Image = image.Spec.Version, image.Name
 	}
 	m.step.Remove = m.change.Removed
-	m.step.Delete = slices.DeleteFunc(namesOf(deleted), func(name string) bool { return slices.Contains(m.step.Remove, name) })
+	for _, machine := range replaced {
+		// A rollout does not get past a broken machine by itself.
+		if c.isRequested(machine) && (machine.Phase != explain.Ready || slices.Contains(deleted, machine)) {
+			m.step.Delete = append(m.step.Delete, machine.Name)
+		}
+	}
 	rolls := len(rolled) > 0 || rolledUnnamed > 0
 	m.rise = max(target.Replicas-before, 0)
 	if rolls {
 		m.rise = min(made, max(target.Replicas+g.Surge-before, 0))
 	}
-	m.phase = g.phaseOf(c, m)
+	m.phase = c.phaseOf(m)
 	m.change.Causes = c.causes(m.change, g.image, image, rolls, len(m.step.Delete) > 0)
 	g.machines, g.unnamed, g.image = kept[spare:], g.unnamed+made, &image
 	return m
@@ -92,8 +97,7 @@ func (g *group) sortOut(c Change, image v1.ChosenImage) (rolled, deleted, kept [
 		switch {
 		case g.image == nil && slices.Contains(g.Outdated, machine.Name), g.image != nil && *g.image != image:
 			rolled = append(rolled, machine)
-		case slices.Contains(c.Replace, machine.Name),
-			slices.ContainsFunc(c.Running.Steps(), func(step v1.RolloutStep) bool { return slices.Contains(step.Delete, machine.Name) }):
+		case c.isRequested(machine):
 			deleted = append(deleted, machine)
 		default:
 			kept = append(kept, machine)
@@ -102,8 +106,13 @@ func (g *group) sortOut(c Change, image v1.ChosenImage) (rolled, deleted, kept [
 	return rolled, deleted, kept
 }
 
-func (g *group) phaseOf(c Change, m move) phase {
-	changes := m.change.Add+m.change.Replace+m.change.Remove > 0 || g.isAwaited(c, m.step.Group)
+func (c Change) isRequested(machine explain.Machine) bool {
+	return slices.Contains(c.Replace, machine.Name) ||
+		slices.ContainsFunc(c.Running.Steps(), func(step v1.RolloutStep) bool { return slices.Contains(step.Delete, machine.Name) })
+}
+
+func (c Change) phaseOf(m move) phase {
+	changes := m.change.Add+m.change.Replace+m.change.Remove > 0 || c.isAwaited(m.step.Group)
 	switch {
 	// Even with its machines in place, a hop has to be passed in order.
 	case m.step.Image != nil, changes && m.step.Group == names.ControlPlane:
@@ -119,12 +128,12 @@ func (g *group) phaseOf(c Change, m move) phase {
 }
 
 // isAwaited reports whether later steps of the running rollout wait for this
-// group's new machines. A further edit must not let them go ahead.
-func (g *group) isAwaited(c Change, name string) bool {
+// group's machines to come or go. A further edit must not let them go ahead.
+func (c Change) isAwaited(name string) bool {
 	steps := c.Running.Steps()
 	return slices.ContainsFunc(steps, func(step v1.RolloutStep) bool {
 		return step.Group == name && step.Step == steps[0].Step && step.Step < steps[len(steps)-1].Step
-	}) && slices.ContainsFunc(g.machines, func(machine explain.Machine) bool { return machine.Phase != explain.Ready })
+	}) && slices.ContainsFunc(c.Machines, func(machine explain.Machine) bool { return machine.Group == name && machine.Phase != explain.Ready })
 }
 
 // leastWanted orders machines as they are given up: those asked for, those

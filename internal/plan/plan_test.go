@@ -91,6 +91,26 @@ func TestEditInTheMiddleOfARolloutCountsTheSurgeMachine(t *testing.T) {
 	require.Equal(t, []string{"1 a +0 ~1[a2] -[a1]", "peak 4"}, lines(p))
 }
 
+func TestABrokenMachineIsDeletedOnRequestEvenIfItIsOutdated(t *testing.T) {
+	c := change(revision("1.34.3", 3), revision("1.34.3", 3))
+	c.Replace, c.Machines[1].Phase = []string{"c1", "c2"}, explain.NotReady
+	p := plan.Make(c, map[string]plan.Judgement{"control-plane": outdated("c1", "c2", "c3")})
+	require.Equal(t, []string{"c2"}, p.Steps[0].Delete, "the rollout itself takes the healthy one")
+}
+
+func TestAFurtherEditLetsNoWaitingStepGoAhead(t *testing.T) {
+	for _, phase := range []explain.Phase{explain.Booting, explain.Deleting} {
+		c := change(revision("1.34.3", 1, "a", 2, "b", 1), revision("1.34.3", 1, "a", 2, "b", 1))
+		c.Running.Rollout = &v1.Rollout{Steps: []v1.RolloutStep{{Step: 1, Group: "a"}, {Step: 2, Group: "b"}}}
+		if c.Machines[1].Phase = phase; phase == explain.Deleting {
+			c.Machines = append(c.Machines, explain.Machine{Name: "a3", Group: "a", Phase: explain.Ready})
+		}
+		p := plan.Make(c, map[string]plan.Judgement{"b": outdated("b1")})
+		require.Equal(t, "2 b +0 ~1[b1] -[]", lines(p)[0], phase)
+		require.Equal(t, "a", p.Steps[0].Group, phase)
+	}
+}
+
 func TestApprovalCoversTheSpecAndTheMachines(t *testing.T) {
 	manual := func(edit func(*plan.Change)) plan.Plan {
 		c := change(revision("1.34.3", 1, "a", 2), revision("1.34.3", 1, "a", 1))
@@ -107,7 +127,7 @@ func TestApprovalCoversTheSpecAndTheMachines(t *testing.T) {
 }
 
 func TestNextToDelete(t *testing.T) {
-	// A capital is a doomed machine. R is ready, N is not, and B has no node.
+	// A capital is a doomed machine. R is ready, N is dead, and B has no node.
 	for _, test := range []struct {
 		group, members string
 		replicas       int32
@@ -115,11 +135,12 @@ func TestNextToDelete(t *testing.T) {
 	}{
 		{"a", "rR", 2, 1}, {"a", "nR", 2, -1}, {"a", "R", 2, -1}, {"a", "RnN", 3, 2},
 		{"control-plane", "rrN", 3, 2}, {"control-plane", "rnN", 3, -1}, {"control-plane", "R", 1, -1}, {"control-plane", "B", 1, 0},
+		{"control-plane", "rrrNN", 5, 3}, {"control-plane", "rN", 1, -1},
 	} {
 		var members []explain.Machine
 		var doomed []string
 		for i, letter := range strings.Split(test.members, "") {
-			m := explain.Machine{Name: fmt.Sprint(i), Group: test.group, Node: "node", Phase: explain.NotReady}
+			m := explain.Machine{Name: fmt.Sprint(i), Group: test.group, Node: "node", Phase: explain.NotReady, Silent: true}
 			switch strings.ToUpper(letter) {
 			case "R":
 				m.Phase = explain.Ready

@@ -68,13 +68,23 @@ func Total(changes []v1.MachineChange) string {
 // NextToDelete picks the doomed machine of a group that can go now, if any. A
 // broken one goes at once, unless etcd needs it; a healthy one when all is well.
 func NextToDelete(step v1.RolloutStep, members []explain.Machine, doomed []string) (explain.Machine, bool) {
-	isBroken := func(m explain.Machine) bool { return m.Phase != explain.Ready }
+	var ready, nodes int
 	for _, m := range members {
-		othersReady := !slices.ContainsFunc(members, func(other explain.Machine) bool { return other.Name != m.Name && isBroken(other) })
+		if m.Phase == explain.Ready {
+			ready++
+		}
+		if m.Node != "" {
+			nodes++
+		}
+	}
+	for _, m := range members {
+		inEtcd := m.Group == names.ControlPlane && m.Node != ""
 		switch {
-		case !slices.Contains(doomed, m.Name):
-		case m.Group == names.ControlPlane && m.Node != "" && len(members) == 1:
-		case isBroken(m) && (m.Group != names.ControlPlane || m.Node == "" || othersReady), othersReady && len(members) >= int(step.Replicas):
+		case !slices.Contains(doomed, m.Name), inEtcd && nodes == 1:
+		case m.Phase == explain.Ready && ready == len(members) && ready >= int(step.Replicas):
+			return m, true
+		// Most members must be there to agree to its removal, and most of the rest healthy.
+		case m.Phase != explain.Ready && (!inEtcd || explain.HasQuorum(members) && 2*ready > nodes-1):
 			return m, true
 		}
 	}

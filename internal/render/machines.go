@@ -76,9 +76,7 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 				FailureDomain:     cluster.NodeGroups[spec.FindGroup(cluster, b.group)].Zone,
 				Bootstrap:         clusterv1.Bootstrap{ConfigRef: b.template(BootstrapTemplateKind, b.workerBootstrap(), 0)},
 				InfrastructureRef: template,
-				Deletion: clusterv1.MachineDeletionSpec{
-					NodeDrainTimeoutSeconds: seconds(healing.DrainTimeout), NodeVolumeDetachTimeoutSeconds: seconds(healing.VolumeDetachTimeout),
-				},
+				Deletion:          Deletion(healing),
 			},
 		},
 	}
@@ -89,13 +87,20 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 	}
 	b.add(DeploymentKind, names.Group(b.Key.Name, b.group), deployment)
 
-	// Cluster API would otherwise neither grow nor heal a group that lags.
 	own, _ := spec.ParseVersion(b.image.Version)
 	if controlPlane, _ := spec.ParseVersion(b.Revision.Image.Version); own.Minor < controlPlane.Minor {
-		b.objects.Owner().SetAnnotations(map[string]string{
-			clusterv1.MachineSetSkipPreflightChecksAnnotation: string(clusterv1.MachineSetPreflightCheckKubeadmVersionSkew),
-		})
+		b.objects.Owner().SetAnnotations(Lagging())
 	}
+}
+
+// Lagging returns the annotations without which Cluster API neither grows nor heals a group that is behind its control plane.
+func Lagging() map[string]string {
+	return map[string]string{clusterv1.MachineSetSkipPreflightChecksAnnotation: string(clusterv1.MachineSetPreflightCheckKubeadmVersionSkew)}
+}
+
+// Deletion returns the limits on a worker's deletion.
+func Deletion(healing spec.Healing) clusterv1.MachineDeletionSpec {
+	return clusterv1.MachineDeletionSpec{NodeDrainTimeoutSeconds: seconds(healing.DrainTimeout), NodeVolumeDetachTimeoutSeconds: seconds(healing.VolumeDetachTimeout)}
 }
 
 func (b *builder) healthCheck(replicas int32, healing spec.Healing, members map[string]string) {

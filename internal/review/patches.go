@@ -16,29 +16,39 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// checkPatches asks the Site's leave for each new patch, and checks what they all give.
-func (c *resolver) checkPatches() {
-	patches, at := c.Revision.Cluster.Patches, c.report.Field("spec.patches")
-	if len(patches) == 0 {
-		return
+// checkPatches asks the Site's leave for each new patch. Only with that does it
+// go to the cost of checking what they all give. It reports whether it had leave.
+func (c *resolver) checkPatches() bool {
+	patches, at, allowed := c.Revision.Cluster.Patches, c.report.Field("spec.patches"), true
+	for i, patch := range patches {
+		if c.at != nil && !spec.AllowsPatch(&c.at.Spec, patch) && !c.isInForce(patch) {
+			// The Site's edit may be in the same commit as the cluster.
+			c.missing(at).Index(i).Field("path").Error(fmt.Sprintf("site %s does not allow patches here", finding.Quote(c.at.Name)),
+				fmt.Sprintf("check the kind and path, or have {kind: %s, path: %s} added to the Site's spec.allowedPatches", patch.Kind, patch.Path))
+			allowed = false
+		}
+	}
+	if len(patches) == 0 || !allowed || c.at == nil {
+		return allowed
 	}
 	objects, err := c.Renderer().All()
 	if failed, ok := errors.AsType[*render.PatchError](err); ok {
 		at.Index(failed.Index).Field("path").Error(failed.Error(), `see what "slipway render" prints without the patch`)
-		return
+		return true
 	}
+	kinds := map[string][]string{}
 	for i, patch := range patches {
-		if kinds := c.patchableKinds(objects, patch.Group); !slices.Contains(kinds, patch.Kind) {
-			at.Index(i).Field("kind").Error("the patch matches no rendered object", finding.Pick(patch.Kind, kinds))
-		} else if c.at != nil && !spec.AllowsPatch(&c.at.Spec, patch) && !c.isInForce(patch) {
-			// The Site's edit may be in the same commit as the cluster.
-			c.missing(at).Index(i).Field("path").Error(fmt.Sprintf("site %s does not allow patches here", finding.Quote(c.at.Name)),
-				fmt.Sprintf("have {kind: %s, path: %s} added to the Site's spec.allowedPatches", patch.Kind, patch.Path))
+		if kinds[patch.Group] == nil {
+			kinds[patch.Group] = c.patchableKinds(objects, patch.Group)
+		}
+		if !slices.Contains(kinds[patch.Group], patch.Kind) {
+			at.Index(i).Field("kind").Error("the patch matches no rendered object", finding.Pick(patch.Kind, kinds[patch.Group]))
 		}
 	}
 	for _, object := range objects {
 		c.checkSchema(at, object)
 	}
+	return true
 }
 
 // isInForce keeps a Site that allows less than it did from stalling its clusters.

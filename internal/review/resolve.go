@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/render"
@@ -48,8 +49,8 @@ func (r *Result) cluster(object *v1.ManagedCluster) {
 	accepted := r.judge(object, func(report finding.Report) {
 		c = r.resolver(object, report)
 		if resolved = c.resolve(); resolved && c.Changed() {
-			resolved = c.route()
-			c.checkPatches()
+			routed := c.route()
+			resolved = c.checkPatches() && routed
 		}
 	})
 	if accepted && resolved {
@@ -100,7 +101,7 @@ func (c *resolver) resolve() bool {
 
 	asked := spec.DefaultCluster(&merged.Spec)
 	// A pause must work whatever else is refused or held, so it is read from the object.
-	asked.Paused = false
+	asked.Paused = nil
 	c.findAllowedSite(asked.Site)
 	switch {
 	case c.Running != nil:
@@ -198,7 +199,7 @@ func (c *resolver) takeRequest() {
 	for _, machine := range c.Machines {
 		switch {
 		case !slices.Contains(c.request.ReplaceMachines, machine.Name):
-		case machine.Group == names.ControlPlane && machine.Node != "" && *next.Cluster.ControlPlane.Replicas == 1:
+		case isInEtcd(machine) && !slices.ContainsFunc(c.Machines, func(other explain.Machine) bool { return isInEtcd(other) && other.Name != machine.Name }):
 			// It holds the only copy of etcd, so its successor has to come first.
 			replaceGroups = append(replaceGroups, machine.Group)
 		default:
@@ -213,6 +214,10 @@ func (c *resolver) takeRequest() {
 			next.Replacements[group] = next.Request
 		}
 	}
+}
+
+func isInEtcd(machine explain.Machine) bool {
+	return machine.Group == names.ControlPlane && machine.Node != "" && machine.Phase != explain.Deleting
 }
 
 // usable reports whether a cluster can be built on a Site or NodeImage. One

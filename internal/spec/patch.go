@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	maxPatches    = 50
-	maxPatchBytes = 16 << 10
+	maxPatches = 50
+	// maxPatchBytes is for all values together, since each may be copied into every group.
+	maxPatchBytes = 32 << 10
 )
 
 var (
@@ -46,7 +47,15 @@ func validatePatches(r finding.Report, cluster *v1.ManagedClusterSpec) {
 	if !validateCount(r, len(cluster.Patches), maxPatches, "patches") {
 		return
 	}
+	size := 0
 	for i, patch := range cluster.Patches {
+		if patch.Value != nil {
+			size += len(patch.Value.Raw)
+		}
+		if size > maxPatchBytes {
+			r.Error("the patches' values are larger than 32 KiB together", "shorten them, or put the content in the node image")
+			return
+		}
 		at := r.Index(i)
 		if patch.Kind == "" {
 			at.Field("kind").Error("a kind is required", `give one that "slipway render" prints, such as KubeadmControlPlane`)
@@ -100,8 +109,6 @@ func validatePatchValue(r finding.Report, patch v1.Patch) {
 	case patch.Op == v1.PatchRemove:
 	case patch.Value == nil || json.Unmarshal(patch.Value.Raw, &value) != nil:
 		r.Error("a value is required", "give one, or set op: remove")
-	case len(patch.Value.Raw) > maxPatchBytes:
-		r.Error("the value is larger than 16 KiB", "shorten it")
 	case hasSecretKey(value):
 		r.Error("the value has a field for a secret or a credential", secretCure)
 	}

@@ -22,7 +22,7 @@ func ValidateTemplate(r finding.Report, object *v1.ClusterTemplate) {
 		}
 	}
 	refuseIf(object.Spec.ClusterTemplate != "", "clusterTemplate")
-	refuseIf(object.Spec.Paused, "paused")
+	refuseIf(object.Spec.Paused != nil, "paused")
 	refuseIf(object.Spec.Revision != "", "revision")
 	validateClusterSpec(r, "", &object.Spec)
 }

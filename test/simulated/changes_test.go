@@ -75,6 +75,10 @@ func manualApproval(t *testing.T, p *harness.Plane) {
 		c.await(v1.ConditionStalled, v1.ReasonAwaitingApproval)
 		return c.stored().Status.HeldPlan.ID
 	}
+	c.must("replace", c.name, "--yes")
+	held()
+	c.must("replace", c.name, "--cancel", "--wait")
+
 	c.patch(`{"spec": {"nodeGroups": [{"name": "a", "replicas": 1}]}}`)
 	stale := held()
 	assert.Contains(t, c.must("why", c.name).Stdout, "remove  "+workers[0])
@@ -121,6 +125,7 @@ func pauseAndResume(t *testing.T, p *harness.Plane) {
 	before := c.names("")
 	c.must("pause", c.name)
 	assert.Contains(t, c.must("scale", c.name, "--replicas", "0", "--yes").Stderr, "waits for as long as the cluster is paused")
+	c.must("apply", "--yes", "-f", c.file("nodeGroups: [{name: a, replicas: 0}]"))
 	c.await(v1.ConditionStalled, v1.ReasonPaused)
 	harness.Eventually(t, func(t *assert.CollectT) {
 		for _, machine := range c.listMachines().Items {

@@ -58,7 +58,7 @@ func firstMachineNeverBoots(t *testing.T, p *harness.Plane) {
 	c := clusterOn(t, p, "first")
 	c.must("apply", "-f", c.file("paused: true"))
 	c.fault("never-boots")
-	c.must("apply", "-f", c.file(healing))
+	c.must("apply", "-f", c.file(healing+", paused: false"))
 	assert.Contains(t, c.await(v1.ConditionStalled, v1.ReasonNotBooted).Cause, "first-cp-")
 
 	c.must("fault", "clear", c.name)

@@ -32,7 +32,8 @@ type happened struct {
 type history struct {
 	stop  func()
 	mutex sync.Mutex
-	live  map[string]bool
+	// live holds each machine that exists, with whether its deletion has yet to begin.
+	live map[string]bool
 	happened
 }
 
@@ -43,7 +44,7 @@ func (c cluster) record() *history {
 	list := c.listMachines()
 	h := &history{live: map[string]bool{}, happened: happened{peak: len(list.Items)}}
 	for _, machine := range list.Items {
-		h.live[machine.Name] = true
+		h.live[machine.Name] = machine.DeletionTimestamp == nil
 	}
 	events, err := watchtools.NewRetryWatcherWithContext(c.Context(), list.ResourceVersion, &cache.ListWatch{
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
@@ -77,8 +78,8 @@ func (h *history) note(event watch.EventType, machine *clusterv1.Machine) {
 		h.live[machine.Name] = true
 		h.made, h.peak = append(h.made, explain.GroupOf(machine)+" "+machine.Spec.Version), max(h.peak, len(h.live))
 	}
-	if (event == watch.Deleted || machine.DeletionTimestamp != nil) && !slices.Contains(h.gone, machine.Name) {
-		h.gone = append(h.gone, machine.Name)
+	if (event == watch.Deleted || machine.DeletionTimestamp != nil) && h.live[machine.Name] {
+		h.gone, h.live[machine.Name] = append(h.gone, machine.Name), false
 	}
 	if event == watch.Deleted {
 		delete(h.live, machine.Name)

@@ -113,8 +113,16 @@ func (c cluster) killAfter(h *history, events int) {
 	c.plane.Up(c)
 }
 
-// requireKept compares a plan with what happened.
+// requireKept compares the plan for a cluster at rest with what happened.
 func (c cluster) requireKept(promise planned, before []string, got happened) {
+	c.Helper()
+	c.requireSameMachines(promise, before, got)
+	if len(promise.Changes) > 0 {
+		require.EqualValues(c, promise.Clusters[0].PeakMachines, got.peak, "the peak")
+	}
+}
+
+func (c cluster) requireSameMachines(promise planned, before []string, got happened) {
 	c.Helper()
 	var made, named []string
 	deletions, stepOf := 0, map[string]int32{}
@@ -131,7 +139,4 @@ func (c cluster) requireKept(promise planned, before []string, got happened) {
 	require.ElementsMatch(c, made, got.made, "the machines made")
 	require.Len(c, got.gone, deletions, "the deletions, with those of machines that a step made")
 	require.True(c, slices.IsSortedFunc(gone, func(a, b string) int { return int(stepOf[a] - stepOf[b]) }), "the order: %v in %+v", gone, promise.Changes)
-	if len(promise.Changes) > 0 {
-		require.EqualValues(c, promise.Clusters[0].PeakMachines, got.peak, "the peak")
-	}
 }

@@ -333,8 +333,9 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
               paused:
-                description: Paused stops all changes to the cluster's machines, healing
-                  included.
+                description: |-
+                  Paused stops all changes to the cluster's machines, healing included. Where a
+                  file leaves it out, "slipway apply" ends no pause.
                 type: boolean
               revision:
                 description: |-
