@@ -51,12 +51,6 @@ func create(t *testing.T, p *harness.Plane, name, spec string) cluster {
 	return c
 }
 
-// in returns the cluster for use in a subtest.
-func (c cluster) in(t *testing.T) cluster {
-	c.T = t
-	return c
-}
-
 func (c cluster) key() client.ObjectKey { return client.ObjectKey{Namespace: "default", Name: c.name} }
 
 func (c cluster) file(spec string) string {
