@@ -37,8 +37,8 @@ func (d *decoder) freeForm(node *yaml.Node, path string) any {
 	case node.Kind == yaml.MappingNode:
 		fields := map[string]any{}
 		for _, e := range d.entries(node, path) {
-			// The API server drops a null, and the stored value would differ for ever.
-			if value := d.freeForm(e.value, path); value != nil {
+			// Server-side apply drops a null, and the stored value would differ for ever.
+			if value := d.freeForm(e.value, path); value != nil || d.fromAPI {
 				fields[e.key] = value
 			}
 		}
@@ -53,7 +53,7 @@ func (d *decoder) freeForm(node *yaml.Node, path string) any {
 		return nil
 	case node.Tag == "!!bool":
 		return strings.EqualFold(node.Value, "true")
-	case node.Tag != "!!str" && plainNumber.MatchString(node.Value):
+	case node.Tag != "!!str" && (d.fromAPI || plainNumber.MatchString(node.Value)):
 		return json.Number(node.Value)
 	}
 	return node.Value
