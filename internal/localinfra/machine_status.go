@@ -14,14 +14,13 @@ import (
 	"github.com/slipway-k8s/slipway/internal/localinfra/nodeimage"
 )
 
-const replaceAdvice = "delete its Machine to replace it, unless it is the only one of the control plane"
-
 var waitingForNetwork = outcome{reason: localv1.WaitingForClusterInfrastructureReason, message: "waiting for the cluster's network"}
 
-// report copies what was seen of a machine into its status.
+// report copies what was seen of a machine into its status. It gives a dead
+// machine no cure, since that depends on the cluster's healing and quorum.
 func report(name string, seen host.MachineStatus, status *localv1.LocalMachineStatus) outcome {
 	if seen.Phase == host.Missing {
-		return outcome{reason: localv1.MissingReason, message: "the machine's disk is no longer on the host; " + replaceAdvice}
+		return outcome{reason: localv1.MissingReason, message: "the machine's disk is no longer on the host"}
 	}
 	status.Addresses = []clusterv1.MachineAddress{
 		{Type: clusterv1.MachineHostName, Address: name},
@@ -36,7 +35,7 @@ func report(name string, seen host.MachineStatus, status *localv1.LocalMachineSt
 	case host.BootstrapFailed:
 		return outcome{reason: localv1.BootstrapFailedReason, message: fmt.Sprintf("%s (log: %s)", seen.Failure, seen.Log)}
 	case host.Stopped:
-		return outcome{reason: localv1.StoppedReason, message: fmt.Sprintf("the machine has stopped; %s (log: %s)", replaceAdvice, seen.Log)}
+		return outcome{reason: localv1.StoppedReason, message: fmt.Sprintf("the machine has stopped (log: %s)", seen.Log)}
 	default:
 		return outcome{reason: localv1.BootstrappingReason, message: "cloud-init is running kubeadm", busy: true}
 	}

@@ -68,6 +68,9 @@ func TestMachineSaysWhyItIsNotReady(t *testing.T) {
 		{localv1.BootstrapFailedReason, "error: no etcd (log: /the.log)", func(w *world) {
 			w.host.status.Phase, w.host.status.Failure, w.host.status.Log = host.BootstrapFailed, "error: no etcd", "/the.log"
 		}},
+		{localv1.StoppedReason, "the machine has stopped (log: /the.log)", func(w *world) {
+			w.host.status.Phase, w.host.status.Log = host.Stopped, "/the.log"
+		}},
 		{localv1.MissingReason, "no longer on the host", func(w *world) { w.host.status = host.MachineStatus{Phase: host.Missing} }},
 	} {
 		t.Run(test.reason, func(t *testing.T) {
