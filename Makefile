@@ -34,6 +34,7 @@ bench: build node-binaries ## Measure the plane against upstream's parts, and th
 node-binaries:
 	hack/node-binaries.sh 1.34.3 $(NODE_BINARIES)/1.34.3
 	hack/node-binaries.sh 1.33.4 $(NODE_BINARIES)/1.33.4
+	hack/node-binaries.sh 1.32.3 $(NODE_BINARIES)/1.32.3
 
 .PHONY: lint
 lint: ## Run the linters, and check that generated files and go.mod are current

@@ -104,6 +104,12 @@ func killMachine(t *testing.T, id, name string) {
 	harness.MustExec(t, exec.CommandContext(t.Context(), "runc", "--root", "/run/slipway-"+id, "kill", name, "KILL"))
 }
 
+func inMachine(t *testing.T, id, name string, command ...string) string {
+	t.Helper()
+	args := append([]string{"--root", "/run/slipway-" + id, "exec", name}, command...)
+	return harness.MustExec(t, exec.CommandContext(t.Context(), "runc", args...)).Stdout
+}
+
 func glob(t *testing.T, pattern string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)

@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,6 +22,8 @@ import (
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
+
+const answerWithin = 10 * time.Second
 
 // runHello starts the demo's pods, and checks that one answers the other through
 // a Service from another node.
@@ -46,17 +51,32 @@ func pod(t *testing.T, w harness.Workload, app string) corev1.Pod {
 
 // answersOnNodePort reaches the hello Service from the host, through a machine.
 func answersOnNodePort(t *testing.T, machine explain.Machine) bool {
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+net.JoinHostPort(machine.Address, "30080"), http.NoBody)
+	_, err := greeting(t.Context(), machine.Address)
+	return err == nil
+}
+
+// greeting asks a node's port 30080 once, on a new connection.
+func greeting(ctx context.Context, address string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+net.JoinHostPort(address, "30080"), http.NoBody)
 	if err != nil {
-		return false
+		return "", err
 	}
-	response, err := (&http.Client{Timeout: 10 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
+	response, err := (&http.Client{Timeout: answerWithin, Transport: &http.Transport{DisableKeepAlives: true}}).Do(request)
 	if err != nil {
-		return false
+		return "", err
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(response.Body)
-	return strings.HasPrefix(string(body), "Hello from a pod")
+	body, err := io.ReadAll(response.Body)
+	if err == nil && !strings.HasPrefix(string(body), "Hello from a pod") {
+		err = fmt.Errorf("%s answered %s: %q", address, response.Status, body)
+	}
+	return string(body), err
+}
+
+func isReady(node corev1.Node) bool {
+	return slices.ContainsFunc(node.Status.Conditions, func(condition corev1.NodeCondition) bool {
+		return condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue
+	})
 }
 
 func machines(t *testing.T, p *harness.Plane, cluster string) []explain.Machine {
@@ -76,6 +96,11 @@ func namesOf(machines []explain.Machine) []string {
 // exactly these many machines, all ready, and returns them.
 func requireWhole(t *testing.T, p *harness.Plane, cluster string, count int) []explain.Machine {
 	t.Helper()
+	return requireWholeAt(t, p, cluster, count, harness.NodeVersion)
+}
+
+func requireWholeAt(t *testing.T, p *harness.Plane, cluster string, count int, version string) []explain.Machine {
+	t.Helper()
 	known := machines(t, p, cluster)
 	require.Len(t, known, count)
 	require.ElementsMatch(t, namesOf(known), containers(t, clusterID(t, p, cluster)))
@@ -84,11 +109,9 @@ func requireWhole(t *testing.T, p *harness.Plane, cluster string, count int) []e
 	require.NoError(t, p.Workload(t, cluster).List(t.Context(), &nodes))
 	var ready []string
 	for _, node := range nodes.Items {
-		assert.Equal(t, "v"+harness.NodeVersion, node.Status.NodeInfo.KubeletVersion)
-		for _, condition := range node.Status.Conditions {
-			if condition.Type == corev1.NodeReady && condition.Status == corev1.ConditionTrue {
-				ready = append(ready, node.Name)
-			}
+		assert.Equal(t, "v"+version, node.Status.NodeInfo.KubeletVersion)
+		if isReady(node) {
+			ready = append(ready, node.Name)
 		}
 	}
 	require.Len(t, nodes.Items, count)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -16,13 +17,18 @@ import (
 // NodeVersion is the Kubernetes that real nodes run.
 const NodeVersion = "1.34.3"
 
-// NodeBinaries returns the folder that "make node-binaries" fills.
+// NodeBinaries returns the folder that "make node-binaries" fills for NodeVersion.
 func NodeBinaries(t testing.TB) string {
+	t.Helper()
+	return binariesOf(t, NodeVersion)
+}
+
+func binariesOf(t testing.TB, version string) string {
 	t.Helper()
 	Need(t, os.Geteuid() == 0, "real nodes need root: run make as root")
 	cache, err := os.UserCacheDir()
 	require.NoError(t, err)
-	dir := filepath.Join(cache, "slipway", "node-binaries", NodeVersion)
+	dir := filepath.Join(cache, "slipway", "node-binaries", version)
 	_, err = os.Stat(filepath.Join(dir, "kubelet"))
 	Need(t, err == nil, "real nodes need binaries: run make node-binaries")
 	return dir
@@ -33,16 +39,22 @@ func NodeBinaries(t testing.TB) string {
 // when the test ends.
 func NewLocalPlane(t testing.TB, binary string) *Plane {
 	t.Helper()
-	binaries := NodeBinaries(t)
+	NodeBinaries(t)
 	p := NewPlane(t, binary).Up(t)
 	p.Must(t, "init", "--version", NodeVersion)
 
 	// The host may already have another build of this version, with the ref that init wrote.
 	p.Write(t, "site.yaml", "{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: local}, spec: {local: {}}}")
 	p.Must(t, "apply", "-f", "site.yaml")
-	p.Must(t, "image", "build", "--site", "local", "--version", NodeVersion, "--from", binaries)
+	p.BuildImage(t, NodeVersion)
 	t.Cleanup(func() { p.DeleteClusters(t) })
 	return p
+}
+
+// BuildImage builds and registers the local site's image of an exact version.
+func (p *Plane) BuildImage(t testing.TB, version string) {
+	t.Helper()
+	p.Must(t, "image", "build", "--site", "local", "--version", version, "--from", binariesOf(t, version))
 }
 
 // DeleteClusters deletes every cluster, starting the plane if it has to.
@@ -58,6 +70,7 @@ func (p *Plane) DeleteClusters(t testing.TB) {
 // Workload is a cluster, reached from the host with what "slipway kubeconfig" printed.
 type Workload struct {
 	client.Client
+	Config     *rest.Config
 	kubeconfig string
 }
 
@@ -68,7 +81,7 @@ func (p *Plane) Workload(t testing.TB, name string) Workload {
 	config, err := clientcmd.BuildConfigFromFlags("", path)
 	require.NoError(t, err)
 	config.Timeout = 10 * time.Second
-	return Workload{Client: NewClient(t, config), kubeconfig: path}
+	return Workload{Client: NewClient(t, config), Config: config, kubeconfig: path}
 }
 
 // Kubectl runs the real kubectl against the cluster.
