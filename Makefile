@@ -21,9 +21,12 @@ demo-clean: build ## Remove the demo's cluster and plane
 test: build ## Run the tests that need no root
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 ./...
 
-.PHONY: e2e
-e2e: build node-binaries ## Run the tests on real nodes (as root)
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e -p 1 -timeout 40m \
+.PHONY: e2e e2e-long
+e2e: ## Run the tests on real nodes (as root)
+e2e: SHORT := -short
+e2e-long: ## Run them with the slow cases too
+e2e e2e-long: build node-binaries
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e $(SHORT) -p 1 -timeout 60m \
 		./test/e2e ./internal/localinfra/host ./internal/localinfra/nodeimage
 
 .PHONY: bench

@@ -5,12 +5,11 @@ package e2e
 import (
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -18,35 +17,58 @@ import (
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
-// isHealed lets the two deaths overlap, since Kubernetes takes 50 seconds to notice each.
-func (c cluster) isHealed(t *testing.T) {
-	id, workload := clusterID(t, c.Plane, c.name), c.Workload(t, c.name)
-	workers, controlPlane := c.names(t, "web"), c.names(t, names.ControlPlane)
-	c.patch(t, `{"spec": {"healing": {"unhealthyAfter": "20s"}}}`)
-	c.await(t, v1.ReasonReady, "")
-
+func (c cluster) healsWorker(t *testing.T) {
+	workload, dead := c.Workload(t, c.name), c.names(t, "web")[0]
 	service := startProbe(t, workload, 2)
-	killMachine(t, id, workers[0])
-	assert.Contains(t, c.await(t, v1.ReasonMachineFailed, "^machine "+workers[0]+" failed").Cure, "replaced once it has been down for 20s")
+	others := c.kill(t, dead)
 	harness.Eventually(t, func(c *assert.CollectT) {
 		assert.NotEmpty(c, service.read().failures, "the probe that judged the upgrade must notice a real fault")
 	})
 	service.stop()
+	c.awaitHealing(t, dead, others)
+	awaitWeb(t, workload)
+}
 
-	killMachine(t, id, controlPlane[0])
-	c.await(t, v1.ReasonMachineFailed, "^machine "+controlPlane[0]+" failed")
+func (c cluster) losesControlPlaneMachine(t *testing.T) {
+	workload, dead := c.Workload(t, c.name), c.names(t, names.ControlPlane)[0]
+	others := c.kill(t, dead)
 	harness.Eventually(t, func(c *assert.CollectT) {
 		assert.NoError(c, client.IgnoreAlreadyExists(workload.Create(t.Context(), &corev1.ConfigMap{ObjectMeta: named("after-the-loss")})))
 	})
-	assert.Contains(t, c.names(t, names.ControlPlane), controlPlane[0], "the API took a write before the machine was replaced")
+	assert.Contains(t, c.names(t, names.ControlPlane), dead, "the API took a write before the machine was replaced")
 
-	require.EventuallyWithT(t, func(collect *assert.CollectT) {
-		assert.True(collect, meta.IsStatusConditionTrue(c.status(t).Conditions, v1.ConditionReady))
-		assert.False(collect, slices.ContainsFunc(containers(t, id), func(name string) bool { return name == workers[0] || name == controlPlane[0] }))
-	}, longWait, time.Second)
-	assert.Subset(t, namesOf(requireWhole(t, c.Plane, c.name, 5)), slices.Concat(workers[1:], controlPlane[1:]), "no healthy machine was replaced")
-	awaitWeb(t, workload)
+	t.Run("and it is replaced", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("this takes minutes: run make e2e-long")
+		}
+		c.awaitHealing(t, dead, others)
+	})
+}
 
-	// On a busy host, so short a time could condemn a node that is only slow.
+// kill stops a machine, waits until it is named, and returns the others.
+func (c cluster) kill(t *testing.T, machine string) (others []string) {
+	t.Helper()
+	others = slices.DeleteFunc(namesOf(machines(t, c.Plane, c.name)), func(name string) bool { return name == machine })
+	killMachine(t, clusterID(t, c.Plane, c.name), machine)
+	why := c.await(t, v1.ReasonMachineFailed, "^machine "+machine+" failed: the machine has stopped")
+	assert.Contains(t, why.Cure, "replaced once it has been down for 5m")
+	return others
+}
+
+// awaitHealing shortens healing's patience only until the dead machine is
+// condemned. On a busy host, it could otherwise condemn a node that is only slow.
+func (c cluster) awaitHealing(t *testing.T, dead string, others []string) {
+	t.Helper()
+	c.patch(t, `{"spec": {"healing": {"unhealthyAfter": "10s"}}}`)
+	harness.Eventually(t, func(collect *assert.CollectT) {
+		var machine clusterv1.Machine
+		err := c.admin.Get(t.Context(), inDefault(dead), &machine)
+		assert.True(collect, apierrors.IsNotFound(err) || machine.DeletionTimestamp != nil, "%s is still there", dead)
+	})
 	c.patch(t, `{"spec": {"healing": null}}`)
+	c.await(t, v1.ReasonReady, "5 nodes ready")
+
+	now := namesOf(requireWhole(t, c.Plane, c.name, 5))
+	assert.NotContains(t, now, dead)
+	assert.Subset(t, now, others, "no healthy machine was replaced")
 }

@@ -35,7 +35,7 @@ func shopSpec(version, moreGroups string) string {
 }
 
 // TestLifeOfACluster has one cluster for all its steps, since making one takes
-// minutes. Each step leaves it whole, with five machines.
+// minutes. Each step builds on the one before.
 func TestLifeOfACluster(t *testing.T) {
 	p := harness.NewLocalPlane(t, harness.Binary(t))
 	// A machine holds the container images of only those versions that were built before it.
@@ -49,11 +49,12 @@ func TestLifeOfACluster(t *testing.T) {
 	}{
 		{"it is made as asked", cluster.isMade},
 		{"one command upgrades it by two minors while a Service answers", cluster.isUpgraded},
-		{"a killed worker and control-plane machine are named and replaced", cluster.isHealed},
+		{"a killed worker is named and replaced", cluster.healsWorker},
 		{"a group that lags a minor is added, and no machine replaced", cluster.grows},
 		{"a mislabelled image stops the rollout and is named", cluster.catchesMislabelledImage},
 		{"a budget that blocks a removal is warned of and named", cluster.shrinks},
 		{"what it rests on is guarded", cluster.isGuarded},
+		{"the API survives the loss of a control-plane machine", cluster.losesControlPlaneMachine},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { step.run(c, t) }) {
 			t.Log(p.Run(t, "describe", c.name).Stdout, p.Run(t, "why", c.name).Stdout)

@@ -34,9 +34,14 @@ func (c cluster) isUpgraded(t *testing.T) {
 	service, endHistory, endVersions := startProbe(t, workload, 2), c.followMachines(t, before), followAPIServer(t, workload)
 	started := time.Now()
 	progress := c.change(t, "upgrade", c.name, "--to", "1.34").Stderr
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(progress)
+		}
+	})
 	service.stop()
 	seen := service.read()
-	t.Logf("%s\nthe upgrade took %s; the Service: %s", progress, time.Since(started).Round(time.Second), seen)
+	t.Logf("the upgrade took %s; the Service: %s", time.Since(started).Round(time.Second), seen)
 
 	assert.Empty(t, seen.failures)
 	assert.Less(t, seen.longestGap, answerWithin)
