@@ -100,7 +100,7 @@ func (c cluster) checkSettings(t *testing.T) {
 		Type: corev1.ServiceTypeNodePort, Ports: []corev1.ServicePort{{Port: 80, NodePort: 31000}},
 	}}
 	harness.Eventually(t, func(collect *assert.CollectT) {
-		assert.ErrorContains(collect, workload.Create(t.Context(), outOfRange), "30080-30081")
+		require.ErrorContains(collect, workload.Create(t.Context(), outOfRange), "30080-30081")
 		expiry, err := time.Parse(time.DateOnly, c.status(t).CertificatesExpire)
 		require.NoError(collect, err)
 		assert.WithinDuration(collect, time.Now().AddDate(1, 0, 0), expiry, 72*time.Hour)
