@@ -21,6 +21,14 @@ import (
 // longWait bounds a wait for several machines in a row.
 const longWait = 30 * time.Minute
 
+// takesLong keeps a case that is mostly waiting out of "make e2e".
+func takesLong(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this takes over a minute: run make e2e-long")
+	}
+}
+
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "default", Name: name} }
 
 // cluster is a cluster in the default namespace of a plane.

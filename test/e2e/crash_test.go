@@ -63,6 +63,7 @@ func TestKillingThePlaneLosesNothing(t *testing.T) {
 	assert.ElementsMatch(t, namesOf(nodes), slices.Compact(slices.Sorted(slices.Values(seen))), "no machine was made twice or given up")
 
 	t.Run("pods keep running while the plane is down", func(t *testing.T) {
+		takesLong(t)
 		workload := p.Workload(t, "demo")
 		runHello(t, workload)
 		before := pod(t, workload, "hello")

@@ -38,9 +38,7 @@ func (c cluster) losesControlPlaneMachine(t *testing.T) {
 	assert.Contains(t, c.names(t, names.ControlPlane), dead, "the API took a write before the machine was replaced")
 
 	t.Run("and it is replaced", func(t *testing.T) {
-		if testing.Short() {
-			t.Skip("this takes minutes: run make e2e-long")
-		}
+		takesLong(t)
 		c.awaitHealing(t, dead, others)
 	})
 }
