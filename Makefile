@@ -21,6 +21,10 @@ demo-clean: build ## Remove the demo's cluster and plane
 test: build ## Run the tests that need no root
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 ./...
 
+.PHONY: soak
+soak: build ## Hold many more random changes to their plans
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -v -timeout 60m ./test/simulated -run ThePlanIsWhatHappens -seed 2 -seeds 4 -rounds 12
+
 .PHONY: e2e e2e-long
 e2e: ## Run the tests on real nodes (as root)
 e2e: SHORT := -short

@@ -176,7 +176,7 @@ func (v *view) look(ctx context.Context, m *manager, cluster *v1.ManagedCluster,
 	// The message would only repeat a machine's own row.
 	summary := message
 	if state == v1.ConditionReconciling && len(machines) > 0 && live.Status.Nodes != "" {
-		summary = live.Status.Nodes + " nodes ready"
+		summary = "nodes ready: " + strings.Replace(live.Status.Nodes, "/", ", asked for: ", 1)
 		if live.Status.Simulated {
 			summary = "(simulated) " + summary
 		}

@@ -51,11 +51,14 @@ func (o Observed) wrongKubelet() (Verdict, bool) {
 		if machine.Phase != WrongKubelet || machine.Superseded {
 			continue
 		}
-		image := o.imageOf(machine)
+		image, which := o.imageOf(machine), o.Name
+		if machine.Group != names.ControlPlane && image != o.Revision.ImageOf(names.ControlPlane) {
+			which += " --group " + machine.Group
+		}
 		return Verdict{
 			State: Stalled, Reason: v1.ReasonKubeletMismatch,
 			Message: fmt.Sprintf("node %s runs kubelet %s, but its NodeImage %q declares %s", machine.Name, machine.Kubelet, image.Name, machine.Version),
-			Cure:    fmt.Sprintf("register an image that holds %[1]s and run: slipway upgrade %[2]s --to %[1]s --image NAME", machine.Version, o.Name),
+			Cure:    fmt.Sprintf("register an image that holds %[1]s and run: slipway upgrade %[2]s --to %[1]s --image NAME", machine.Version, which),
 			Evidence: []string{
 				fmt.Sprintf("the site's name for the image is %q", image.Spec.Ref),
 				"no healthy machine of " + machine.Group + " is replaced until this is mended",

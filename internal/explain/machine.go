@@ -218,7 +218,7 @@ func oneLine(message string) string {
 			points = append(points, strings.Join(words, " "))
 		}
 	}
-	line := []rune(finding.Printable(strings.Join(points, "; ")))
+	line := []rune(finding.Printable(strings.ReplaceAll(strings.Join(points, "; "), ":; ", ": ")))
 	if len(line) > maxDetail {
 		return string(line[:maxDetail]) + "..."
 	}

@@ -133,7 +133,7 @@ func (o Observed) deadNode(m Machine) Verdict {
 	case m.Obstacle != "":
 		verdict.State, verdict.Cure = Stalled, "it cannot be healed: "+m.Obstacle
 	default:
-		verdict.Cure = fmt.Sprintf("it is replaced once it has been down for %s", healing.UnhealthyAfter)
+		verdict.Cure = fmt.Sprintf("it is replaced once Kubernetes has had it as not ready for %s", healing.UnhealthyAfter)
 		return o.withHealing(m, o.waiting(m.Since.Add(healing.UnhealthyAfter), verdict, "healing has not replaced it, so run: "+o.replaceCommand(m)))
 	}
 	return verdict

@@ -62,3 +62,9 @@ func TestMachinesThatDieTogetherCountOnce(t *testing.T) {
 	o.Machines = []Machine{{Group: "a", Phase: Ready}}
 	assert.Empty(t, Failures(o))
 }
+
+func TestTheCureForAGroupsOwnImageNamesTheGroup(t *testing.T) {
+	o := observed(machine("cp", names.ControlPlane), machine("w", "a", kubelet("v1.33.4")))
+	o.Revision.GroupImages = map[string]v1.ChosenImage{"a": {Name: "own", Spec: o.Revision.Image}}
+	assert.Contains(t, Cluster(o).Line(), `NodeImage "own" declares 1.34.3; register an image that holds 1.34.3 and run: slipway upgrade c --group a --to`)
+}

@@ -72,7 +72,7 @@ func deadNode(t *testing.T, p *harness.Plane) {
 	c.fault("dead-node", "--machine", dead)
 	why := c.await(v1.ConditionReconciling, v1.ReasonNodeDown)
 	assert.Regexp(t, "^node "+dead+" is down: .*stopped posting", why.Cause)
-	assert.Contains(t, why.Cure, "replaced once it has been down for 5m")
+	assert.Contains(t, why.Cure, "replaced once Kubernetes has had it as not ready for 5m")
 
 	c.patch(`{"spec": {"healing": {"enabled": false}}}`)
 	assert.Contains(t, c.await(v1.ConditionStalled, v1.ReasonNodeDown).Cure, "healing is off")
