@@ -49,7 +49,7 @@ func (c cluster) kill(t *testing.T, machine string) (others []string) {
 	others = slices.DeleteFunc(namesOf(machines(t, c.Plane, c.name)), func(name string) bool { return name == machine })
 	killMachine(t, clusterID(t, c.Plane, c.name), machine)
 	why := c.await(t, v1.ReasonMachineFailed, "^machine "+machine+" failed: the machine has stopped")
-	assert.Contains(t, why.Cure, "replaced once it has been down for 5m")
+	assert.Contains(t, why.Cure, "replaced once Kubernetes has had it as not ready for 5m")
 	return others
 }
 
