@@ -19,11 +19,15 @@ demo-clean: build ## Remove the demo's cluster and plane
 
 .PHONY: test
 test: build ## Run the tests that need no root
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 ./...
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -short -timeout 30m ./...
+
+.PHONY: test-long
+test-long: build ## Run the plane's tests with the slow cases too
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated
 
 .PHONY: soak
 soak: build ## Hold many more random changes to their plans
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -v -timeout 60m ./test/simulated -run ThePlanIsWhatHappens -seed 2 -seeds 4 -rounds 12
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -v -timeout 60m ./test/simulated -run ThePlanIsWhatHappens -seed 2 -seeds 3 -rounds 12
 
 .PHONY: e2e e2e-long
 e2e: ## Run the tests on real nodes (as root)

@@ -27,3 +27,11 @@ func NewSimulatedPlane(t testing.TB) *Plane {
 	p.Must(t, "apply", "-f", p.Write(t, "site.yaml", "---\n"+strings.Join(documents, "\n---\n")+"\n"))
 	return p
 }
+
+// Long leaves a test to "make test-long".
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("run it with: make test-long")
+	}
+}

@@ -164,6 +164,7 @@ func TestASimulatedClusterLivesThroughCrashes(t *testing.T) {
 }
 
 func TestClusterAPIUpgradesAndHealsASimulatedCluster(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	s := newSimulation(t)
 	s.applyRendered(t, "1.33.4", 3, 1)
@@ -201,6 +202,7 @@ spec:
 }
 
 func TestFaults(t *testing.T) {
+	harness.Long(t)
 	t.Parallel()
 	s := newSimulation(t)
 	fault := func(t *testing.T, line string) { s.Must(t, strings.Fields("fault "+line)...) }

@@ -121,6 +121,7 @@ func labelsAndTaints(t *testing.T, p *harness.Plane) {
 }
 
 func pauseAndResume(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	c := create(t, p, "still", "nodeGroups: [{name: a}]")
 	before := c.names("")
 	c.must("pause", c.name)
@@ -143,6 +144,7 @@ func pauseAndResume(t *testing.T, p *harness.Plane) {
 }
 
 func templatesAndRefresh(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	document := func(kind, name, spec string) string {
 		return p.Write(t, "refresh-"+kind+".yaml", "{apiVersion: slipway.dev/v1, kind: "+kind+", metadata: {name: "+name+"}, spec: "+spec+"}")
 	}
@@ -178,6 +180,7 @@ func templatesAndRefresh(t *testing.T, p *harness.Plane) {
 }
 
 func certificateRenewal(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	c := create(t, p, "renew", "healing: {renewCertificates: false}")
 	old, soon := c.listMachines().Items[0], time.Now().UTC().AddDate(0, 0, 29)
 	// Cluster API takes this annotation over what it reads from the certificate.

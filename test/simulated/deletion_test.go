@@ -79,6 +79,7 @@ func (c cluster) awaitGone() {
 }
 
 func deletionWithVolumes(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	c := create(t, p, "wiped", "")
 	h := c.hold()
 	c.must("delete", c.name, "--yes", "--volumes", "--wait=false")

@@ -54,6 +54,7 @@ func neverBoots(t *testing.T, p *harness.Plane) {
 }
 
 func firstMachineNeverBoots(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	const healing = "healing: {progressDeadline: 20s}"
 	c := clusterOn(t, p, "first")
 	c.must("apply", "-f", c.file("paused: true"))
@@ -83,6 +84,7 @@ func deadNode(t *testing.T, p *harness.Plane) {
 }
 
 func groupDies(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	c := create(t, p, "outage", "nodeGroups: [{name: a, replicas: 2}]")
 	workers := c.names("a")
 	for _, name := range workers {
@@ -98,6 +100,7 @@ func groupDies(t *testing.T, p *harness.Plane) {
 }
 
 func replacementsKeepDying(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	c := create(t, p, "again", "nodeGroups: [{name: a}], healing: {unhealthyAfter: 2s}")
 	var last string
 	for range 4 {
@@ -139,6 +142,9 @@ func wrongWorkerKubelet(t *testing.T, p *harness.Plane) {
 	c.awaitReady()
 	assert.Equal(t, good, c.names("a"))
 
+	if testing.Short() {
+		return
+	}
 	// Going on with a sound image loses the wrong worker first, and no capacity.
 	c.fault("wrong-kubelet", "--kubelet", "1.33.0")
 	c.must("upgrade", c.name, "--group", "a", "--to", "1.34", "--yes")
@@ -155,6 +161,7 @@ func wrongWorkerKubelet(t *testing.T, p *harness.Plane) {
 }
 
 func wrongControlPlaneKubelet(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	c := create(t, p, "brain", "")
 	history := c.record()
 	c.fault("wrong-kubelet", "--kubelet", "1.33.0")
@@ -193,6 +200,7 @@ func blockedDrain(t *testing.T, p *harness.Plane) {
 }
 
 func unreachable(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
 	c := create(t, p, "silent", "nodeGroups: [{name: a}]")
 	c.fault("unreachable")
 	assert.Contains(t, c.await(v1.ConditionReconciling, v1.ReasonUnreachable).Cause, "cannot reach the API server at 127.0.0.1:")

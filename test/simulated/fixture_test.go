@@ -144,9 +144,8 @@ func (c cluster) await(state, reason string) (why explained) {
 
 func (c cluster) awaitReady() { c.await(v1.ConditionReady, v1.ReasonReady) }
 
-// inParallel runs subtests together on one plane. They mostly wait.
+// inParallel runs subtests together on one plane. Planes take turns, since a busy one needs both cores of a small machine.
 func inParallel(t *testing.T, tests map[string]func(*testing.T, *harness.Plane)) {
-	t.Parallel()
 	p := harness.NewSimulatedPlane(t)
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {

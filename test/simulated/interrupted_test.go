@@ -11,6 +11,7 @@ import (
 )
 
 func TestChangesToAClusterThatIsNotAtRest(t *testing.T) {
+	harness.Long(t)
 	inParallel(t, map[string]func(*testing.T, *harness.Plane){
 		"a rollout that is undone":              undoneRollout,
 		"a dead node in a group that waits":     deadNodeWhileWaiting,

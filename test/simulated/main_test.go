@@ -7,7 +7,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// The default is one test for each core, but these spend most of their time waiting.
+	// The default is one test for each core, but a test waits for much of its time.
 	if err := flag.Set("test.parallel", "10"); err != nil {
 		panic(err)
 	}

@@ -23,9 +23,11 @@ var (
 )
 
 func TestThePlanIsWhatHappens(t *testing.T) {
-	t.Parallel()
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { makeRandomChanges(t, seed) })
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			makeRandomChanges(t, seed)
+		})
 	}
 }
 

@@ -22,7 +22,6 @@ import (
 
 // TestClustersInTrouble runs its cases in turn, since each must leave the whole plane empty.
 func TestClustersInTrouble(t *testing.T) {
-	t.Parallel()
 	p := harness.NewSimulatedPlane(t)
 	run := func(title, name string, test func(cluster)) {
 		t.Run(title, func(t *testing.T) {
@@ -73,7 +72,7 @@ func losesFinalizer(c cluster) {
 func deletedInForeground(c cluster) {
 	c.must("apply", "-f", c.file("paused: true"))
 	c.fault("never-boots")
-	c.must("apply", "-f", c.file("nodeGroups: [{name: a}]"))
+	c.must("apply", "-f", c.file("paused: false, nodeGroups: [{name: a}]"))
 	c.awaitMessage(v1.ConditionReconciling, "is Booting")
 	require.NoError(c, c.admin.Delete(c.Context(), c.stored(), client.PropagationPolicy(metav1.DeletePropagationForeground)))
 }
