@@ -139,16 +139,35 @@ func (o Observed) deadNode(m Machine) Verdict {
 	return verdict
 }
 
-// withHealing says so where healing has stopped, and would not replace a machine that it has condemned.
+// healingDue is when a machine fails its health check, or zero if that is not in
+// sight. Once a health check has stopped healing, it no longer keeps that time itself.
+func (o Observed) healingDue(m Machine) time.Time {
+	switch healing := spec.HealingOf(o.Revision); {
+	case !m.Condemned.IsZero():
+		return m.Condemned
+	case m.Node != "" && m.IsDead():
+		return m.Since.Add(healing.UnhealthyAfter)
+	case m.Node == "" && m.Phase != Deleting:
+		return m.Created.Add(healing.StartupTimeout)
+	}
+	return time.Time{}
+}
+
+// withHealing says so where healing has stopped, and would not replace a machine that is due.
 func (o Observed) withHealing(m Machine, v Verdict) Verdict {
+	isDue := func(m Machine) bool { return !o.healingDue(m).IsZero() && !o.Now.Before(o.healingDue(m)) }
 	condemned := 0
 	for _, other := range o.Machines {
-		if other.Group == m.Group && !other.Condemned.IsZero() {
+		switch due := o.healingDue(other); {
+		case other.Group != m.Group || due.IsZero():
+		case isDue(other):
 			condemned++
+		case v.Deadline.IsZero() || due.Before(v.Deadline):
+			v.Deadline = due
 		}
 	}
 	switch count := o.Counts()[m.Group]; {
-	case m.Condemned.IsZero() || !spec.HealingOf(o.Revision).Enabled:
+	case !isDue(m) || !spec.HealingOf(o.Revision).Enabled:
 		return v
 	case o.Revision.Failures[m.Group].Count >= spec.MaxFailures:
 		v.Message = fmt.Sprintf("healing of %s has stopped, since %s in a row failed; now %s", m.Group, finding.Count(o.Revision.Failures[m.Group].Count, "machine"), v.Message)

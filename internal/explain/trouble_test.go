@@ -68,3 +68,18 @@ func TestTheCureForAGroupsOwnImageNamesTheGroup(t *testing.T) {
 	o.Revision.GroupImages = map[string]v1.ChosenImage{"a": {Name: "own", Spec: o.Revision.Image}}
 	assert.Contains(t, Cluster(o).Line(), `NodeImage "own" declares 1.34.3; register an image that holds 1.34.3 and run: slipway upgrade c --group a --to`)
 }
+
+func TestStoppedHealingIsNamedWithoutTheHealthChecksWord(t *testing.T) {
+	silent := failing(clusterv1.MachineNodeReadyCondition, clusterv1.MachineNodeReadyUnknownReason, "silent")
+	tooMany := observed(machine("cp", names.ControlPlane), machine("v", "a", silent), machine("w", "a", silent))
+	tooOften := observed(machine("cp", names.ControlPlane), machine("w", "a", silent))
+	tooOften.Revision.Failures = map[string]v1.Failures{"a": {Count: 3}}
+	for _, o := range []Observed{tooMany, tooOften} {
+		for i := range o.Machines {
+			o.Machines[i].Since = noon
+		}
+		early := Cluster(after(time.Minute, o))
+		assert.Equal(t, []any{v1.ReasonNodeDown, noon.Add(5 * time.Minute)}, []any{early.Reason, early.Deadline})
+		assert.Equal(t, v1.ReasonHealingStopped, Cluster(after(5*time.Minute, o)).Reason)
+	}
+}
