@@ -22,6 +22,7 @@ const (
 	KindNodeImage       = "NodeImage"
 	KindManagedCluster  = "ManagedCluster"
 	KindClusterTemplate = "ClusterTemplate"
+	KindStack           = "Stack"
 )
 
 // Labels on the Cluster API objects that Slipway renders.
@@ -90,6 +91,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterPlan{}, &ClusterPlanList{},
 		&ClusterAccess{}, &ClusterAccessList{},
 		&TenantAccess{}, &TenantAccessList{},
+		&Stack{}, &StackList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
