@@ -104,7 +104,7 @@ func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
 // knownKinds spares every command a round of discovery.
 func knownKinds() meta.RESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
-	for _, kind := range []string{v1.KindSite, v1.KindNodeImage} {
+	for _, kind := range []string{v1.KindStack, v1.KindSite, v1.KindNodeImage} {
 		mapper.Add(v1.GroupVersion.WithKind(kind), meta.RESTScopeRoot)
 	}
 	for _, kind := range []schema.GroupVersionKind{

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	kinds    = []string{v1.KindSite, v1.KindNodeImage, v1.KindClusterTemplate, v1.KindManagedCluster}
+	kinds    = []string{v1.KindSite, v1.KindNodeImage, v1.KindClusterTemplate, v1.KindManagedCluster, v1.KindStack}
 	listKeys = []string{"apiVersion", "items", "kind", "metadata"}
 )
 

@@ -13,7 +13,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 )
 
-// Object is a Site, a NodeImage, a ClusterTemplate or a ManagedCluster.
+// Object is a Stack, a Site, a NodeImage, a ClusterTemplate or a ManagedCluster.
 type Object interface {
 	metav1.Object
 	runtime.Object
@@ -22,6 +22,8 @@ type Object interface {
 // New returns an empty object of a kind, or nil for any other kind.
 func New(kind string) Object {
 	switch kind {
+	case v1.KindStack:
+		return &v1.Stack{}
 	case v1.KindSite:
 		return &v1.Site{}
 	case v1.KindNodeImage:
@@ -36,6 +38,7 @@ func New(kind string) Object {
 
 // Set is a group of documents that are judged together.
 type Set struct {
+	Stacks    []*v1.Stack
 	Sites     []*v1.Site
 	Images    []*v1.NodeImage
 	Templates []*v1.ClusterTemplate
@@ -45,6 +48,8 @@ type Set struct {
 // Add puts an object in the set.
 func (s *Set) Add(object Object) {
 	switch object := object.(type) {
+	case *v1.Stack:
+		s.Stacks = append(s.Stacks, object)
 	case *v1.Site:
 		s.Sites = append(s.Sites, object)
 	case *v1.NodeImage:
@@ -59,6 +64,9 @@ func (s *Set) Add(object Object) {
 // Objects returns the documents, each after those it can refer to.
 func (s *Set) Objects() []Object {
 	var objects []Object
+	for _, stack := range s.Stacks {
+		objects = append(objects, stack)
+	}
 	for _, site := range s.Sites {
 		objects = append(objects, site)
 	}
@@ -78,6 +86,8 @@ func (s *Set) Objects() []Object {
 func Ref(object Object) v1.ObjectRef {
 	ref := v1.ObjectRef{Name: object.GetName()}
 	switch object.(type) {
+	case *v1.Stack:
+		ref.Kind = v1.KindStack
 	case *v1.Site:
 		ref.Kind = v1.KindSite
 	case *v1.NodeImage:

@@ -3,6 +3,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -58,6 +59,19 @@ func Need(t testing.TB, have bool, how string) {
 	default:
 		t.Skip(how)
 	}
+}
+
+// Assets returns the path of a file or folder among upstream's data for tests,
+// which is not part of the project.
+func Assets(t testing.TB, elem ...string) string {
+	t.Helper()
+	dir := cmp.Or(os.Getenv("SLIPWAY_TEST_ASSETS"), filepath.Join("..", "shared"))
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(Root(), dir)
+	}
+	_, err := os.Stat(filepath.Join(dir, "upstream"))
+	Need(t, err == nil, "this test needs upstream's CRDs; set SLIPWAY_TEST_ASSETS to the folder that holds upstream/, as CONTRIBUTING.md says")
+	return filepath.Join(append([]string{dir}, elem...)...)
 }
 
 // Result is what a command did.
