@@ -75,6 +75,7 @@ linters:
             - github.com/slipway-k8s/slipway/internal/spec
             - github.com/slipway-k8s/slipway/internal/versions
             - go.yaml.in/yaml/v3
+            - go4.org/netipx
             - golang.org/x/text
             - k8s.io/api/
             - k8s.io/apimachinery
@@ -89,6 +90,7 @@ linters:
           files: ["**/internal/**", "!**/internal/site/**", "!$test"]
           deny:
             - {pkg: github.com/slipway-k8s/slipway/internal/site/local, desc: reach a site through site.Provider}
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/proxmox, desc: reach a site through site.Provider}
   exclusions:
     generated: strict
     rules:

@@ -29,6 +29,19 @@ type SiteSpec struct {
 	// +optional
 	Local *LocalSite `json:"local,omitempty"`
 
+	// Proxmox runs machines as VMs on Proxmox VE.
+	// +optional
+	Proxmox *ProxmoxSite `json:"proxmox,omitempty"`
+
+	// Credentials names a Secret in slipway-system, which "slipway site login" makes.
+	// +optional
+	Credentials string `json:"credentials,omitempty"`
+
+	// Networks says where Slipway hands out addresses. A cluster takes the first unless it names one.
+	// +optional
+	// +listType=atomic
+	Networks []SiteNetwork `json:"networks,omitempty"`
+
 	// AllowedNamespaces lists the namespaces whose clusters may use the site.
 	// Default: only "default".
 	// +optional

@@ -20,6 +20,8 @@ import (
 type Provider interface {
 	// Kind is the name of the provider's block in a Site.
 	Kind() string
+	// Components lists the upstream providers that the kind needs, by their names in the catalogue.
+	Components() []string
 	// Handles reports whether a Site has that block.
 	Handles(site *v1.SiteSpec) bool
 	// Default fills in the block's defaults.

@@ -32,6 +32,10 @@ func ValidateSite(r finding.Report, site *v1.Site) {
 		}
 		seen[namespace] = true
 	}
+	if site.Spec.Credentials != "" {
+		validateImageName(r.Field("spec.credentials"), site.Spec.Credentials)
+	}
+	validateSiteNetworks(r.Field("spec.networks"), site.Spec.Networks)
 	validateLabelValue(r.Field("spec.region"), site.Spec.Region)
 	validateAllowedPatches(r.Field("spec.allowedPatches"), site.Spec.AllowedPatches)
 }

@@ -79,6 +79,10 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              credentials:
+                description: Credentials names a Secret in slipway-system, which "slipway
+                  site login" makes.
+                type: string
               local:
                 description: |-
                   Local runs machines as system containers on the manager's own host. It
@@ -99,6 +103,136 @@ spec:
                       Egress lets machines and pods reach the networks that the host reaches,
                       and so pull images. Default: false.
                     type: boolean
+                type: object
+              networks:
+                description: Networks says where Slipway hands out addresses. A cluster
+                  takes the first unless it names one.
+                items:
+                  description: |-
+                    SiteNetwork is a subnet in which Slipway hands out addresses. Each entry of
+                    its three pools is an address, a range such as 192.0.2.10-192.0.2.19, or a CIDR.
+                  properties:
+                    cidr:
+                      description: CIDR is the IPv4 subnet.
+                      type: string
+                    dns:
+                      description: DNS lists the machines' name servers.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    endpointAddresses:
+                      description: EndpointAddresses is the pool of virtual IPs for
+                        API servers, one a cluster.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    gateway:
+                      description: Gateway is the machines' default route.
+                      type: string
+                    name:
+                      description: Name is what clusters call it in spec.network.name.
+                      type: string
+                    nodeAddresses:
+                      description: NodeAddresses is the pool for machines.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    proxmox:
+                      description: Proxmox overrides the Site's bridge, VLAN and MTU
+                        for this network.
+                      properties:
+                        bridge:
+                          description: Bridge is a bridge or SDN VNet that every host
+                            has.
+                          type: string
+                        mtu:
+                          description: 'MTU is that of the machines'' interface. Default:
+                            Proxmox''s.'
+                          format: int32
+                          type: integer
+                        vlan:
+                          description: 'VLAN is the tag of the machines'' traffic.
+                            Default: untagged.'
+                          format: int32
+                          type: integer
+                      type: object
+                    serviceAddresses:
+                      description: 'ServiceAddresses is kept for LoadBalancer Services:
+                        no machine or endpoint gets one.'
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - cidr
+                  - dns
+                  - gateway
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              proxmox:
+                description: Proxmox runs machines as VMs on Proxmox VE.
+                properties:
+                  allowedStorages:
+                    description: 'AllowedStorages lists other storages that a cluster
+                      or group may choose. Default: none.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  bridge:
+                    description: Bridge is a bridge or SDN VNet that every host has.
+                    type: string
+                  maxMemoryPercent:
+                    description: |-
+                      MaxMemoryPercent is how much of a host's memory its guests may be given
+                      together. Over 100, memory is overcommitted. Default: 100.
+                    format: int32
+                    type: integer
+                  mtu:
+                    description: 'MTU is that of the machines'' interface. Default:
+                      Proxmox''s.'
+                    format: int32
+                    type: integer
+                  nodes:
+                    description: Nodes lists the Proxmox hosts on which machines may
+                      run.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  pool:
+                    description: 'Pool is the resource pool that machines are put
+                      in. Default: none.'
+                    type: string
+                  storage:
+                    description: Storage holds the machines' disks.
+                    type: string
+                  url:
+                    description: URL is the address of the API, such as https://pve.example.org:8006.
+                    type: string
+                  vlan:
+                    description: 'VLAN is the tag of the machines'' traffic. Default:
+                      untagged.'
+                    format: int32
+                    type: integer
+                  vmIDs:
+                    description: 'VMIDs is the range from which each cluster takes
+                      its own VM IDs. Default: 100000-999999.'
+                    type: string
+                  vmIDsPerCluster:
+                    description: 'VMIDsPerCluster is how many a cluster takes, for
+                      life. Default: 1000.'
+                    format: int32
+                    type: integer
+                required:
+                - nodes
+                - storage
+                - url
                 type: object
               region:
                 description: 'Region is the nodes'' topology.kubernetes.io/region.

@@ -4,9 +4,10 @@ package all
 import (
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/local"
+	"github.com/slipway-k8s/slipway/internal/site/proxmox"
 )
 
 // Providers returns every kind of site.
 func Providers() site.Providers {
-	return site.Providers{local.Provider{}}
+	return site.Providers{local.Provider{}, proxmox.Provider{}}
 }

@@ -22,6 +22,9 @@ type Provider struct{}
 // Kind implements site.Provider.
 func (Provider) Kind() string { return "local" }
 
+// Components implements site.Provider. The local provider is compiled in.
+func (Provider) Components() []string { return nil }
+
 // Handles implements site.Provider.
 func (Provider) Handles(site *v1.SiteSpec) bool { return site.Local != nil }
 
@@ -43,6 +46,12 @@ var directoryPattern = regexp.MustCompile(`^/[-\w./]{1,199}$`)
 
 // ValidateSite implements site.Provider.
 func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
+	if site.Credentials != "" {
+		r.Field("credentials").Error("the local site takes no credentials", "leave it out")
+	}
+	if len(site.Networks) > 0 {
+		r.Field("networks").Error("the local site makes its own networks", "leave it out, and set local.cidr")
+	}
 	r = r.Field("local")
 	cidr := spec.ValidateRange(r.Field("cidr"), site.Local.CIDR, 8, 24)
 	if cidr.IsValid() && !cidr.Addr().IsPrivate() {

@@ -1,0 +1,87 @@
+package spec
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"go4.org/netipx"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+)
+
+const (
+	maxNetworks = 64
+	// maxNameServers is as many as a resolver reads.
+	maxNameServers = 3
+)
+
+func validateSiteNetworks(r finding.Report, networks []v1.SiteNetwork) {
+	if !validateCount(r, len(networks), maxNetworks, "networks") {
+		return
+	}
+	for i, network := range networks {
+		at := r.Index(i)
+		validateLabelName(at.Field("name"), network.Name)
+		if slices.ContainsFunc(networks[:i], func(other v1.SiteNetwork) bool { return other.Name == network.Name }) {
+			at.Field("name").Error("another network is also called "+finding.Quote(network.Name), "give each network its own name")
+		}
+		subnet := ValidateRange(at.Field("cidr"), network.CIDR, 8, 29)
+		for _, other := range networks[:i] {
+			earlier, _ := netip.ParsePrefix(other.CIDR)
+			ValidateApart(at.Field("cidr"), subnet, earlier, "network "+finding.Quote(other.Name))
+		}
+		if gateway := validateAddress(at.Field("gateway"), network.Gateway); gateway.IsValid() && subnet.IsValid() && !hostsOf(subnet).Contains(gateway) {
+			at.Field("gateway").Error(fmt.Sprintf("%s is not a host of %s", gateway, subnet), "give the router's address in that subnet")
+		}
+		validateNameServers(at.Field("dns"), network.DNS)
+		validatePools(at, network, subnet)
+	}
+}
+
+func validateNameServers(r finding.Report, servers []string) {
+	if len(servers) == 0 {
+		r.Error("a name server is required", "list one to three IPv4 addresses")
+	}
+	if !validateCount(r, len(servers), maxNameServers, "name servers") {
+		return
+	}
+	for i, server := range servers {
+		if validateAddress(r.Index(i), server).IsValid() && slices.Contains(servers[:i], server) {
+			r.Index(i).Error(server+" is listed twice", "remove one")
+		}
+	}
+}
+
+// validatePools keeps each pool inside the subnet, and off every address that has another use.
+func validatePools(r finding.Report, network v1.SiteNetwork, subnet netip.Prefix) {
+	type use struct {
+		name    string
+		entries []string
+	}
+	uses := []use{{"the gateway", []string{network.Gateway}}, {"a name server", network.DNS}}
+	for _, pool := range []use{
+		{"endpointAddresses", network.EndpointAddresses}, {"nodeAddresses", network.NodeAddresses}, {"serviceAddresses", network.ServiceAddresses},
+	} {
+		at := r.Field(pool.name)
+		if !validateAddresses(at, pool.entries) || !subnet.IsValid() {
+			continue
+		}
+		addresses, hosts := Addresses(pool.entries...), hostsOf(subnet)
+		if outside := Entries(Without(addresses, Addresses(hosts.String()))); outside != nil {
+			at.Error(fmt.Sprintf("no host of %s can have %s", subnet, finding.Choices(outside)), "stay within "+hosts.String())
+		}
+		for _, other := range uses {
+			if shared := Entries(Shared(addresses, Addresses(other.entries...))); shared != nil {
+				at.Error(fmt.Sprintf("it shares %s with %s", finding.Choices(shared), other.name), "give each address one use")
+			}
+		}
+		uses = append(uses, pool)
+	}
+}
+
+// hostsOf leaves out a subnet's own address and its broadcast address.
+func hostsOf(subnet netip.Prefix) netipx.IPRange {
+	return netipx.IPRangeFrom(subnet.Addr().Next(), netipx.PrefixLastIP(subnet).Prev())
+}
