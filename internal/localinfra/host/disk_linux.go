@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/slipway-k8s/slipway/internal/bootlog"
 	"github.com/slipway-k8s/slipway/internal/localinfra/container"
 	"github.com/slipway-k8s/slipway/internal/localinfra/exactmode"
 	"github.com/slipway-k8s/slipway/internal/localinfra/nodeimage"
@@ -97,7 +98,7 @@ func BootLog(machine MachineRef) []string {
 	if machine.validate() != nil {
 		return nil
 	}
-	return excerpt(disk{machine.Cluster.machineContainer(machine.Name)}.bootstrapLogTail())
+	return bootlog.Excerpt(disk{machine.Cluster.machineContainer(machine.Name)}.bootstrapLogTail())
 }
 
 func (d disk) open(name string) (*os.File, error) {

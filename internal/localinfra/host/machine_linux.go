@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-logr/logr"
 
+	"github.com/slipway-k8s/slipway/internal/bootlog"
 	"github.com/slipway-k8s/slipway/internal/localinfra/container"
 	"github.com/slipway-k8s/slipway/internal/localinfra/network"
 	"github.com/slipway-k8s/slipway/internal/localinfra/nodeimage"
@@ -152,7 +153,7 @@ func (m *machine) ensure(ctx context.Context) (MachineStatus, error) {
 		return m.status(Running, m.disk().bootstrapLog()), nil
 	case finished:
 		status := m.status(BootstrapFailed, m.disk().bootstrapLog())
-		status.Failure = explainFailure(m.disk().bootstrapLogTail())
+		status.Failure = bootlog.Failure(m.disk().bootstrapLogTail())
 		return status, nil
 	default:
 		return m.status(Bootstrapping, m.disk().bootstrapLog()), nil

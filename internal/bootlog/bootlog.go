@@ -1,4 +1,5 @@
-package host
+// Package bootlog picks from cloud-init's log the lines that are safe to show.
+package bootlog
 
 import (
 	"regexp"
@@ -29,9 +30,9 @@ var secrets = []*regexp.Regexp{
 
 var urlCredentials = regexp.MustCompile(`://[^/\s]+@`)
 
-// explainFailure picks the line of cloud-init's log that says why bootstrap
+// Failure picks the line of cloud-init's log that says why bootstrap
 // failed. It quotes only lines of known kinds, as others may be the user-data.
-func explainFailure(log string) string {
+func Failure(log string) string {
 	lines := strings.Split(log, "\n")
 	for _, clue := range clues {
 		for _, line := range slices.Backward(lines) {
@@ -46,8 +47,8 @@ func explainFailure(log string) string {
 // kubeadmStep matches a line in which kubeadm says what it is doing.
 var kubeadmStep = regexp.MustCompile(`^\[[a-z][-a-z/]+\] `)
 
-// excerpt returns the last lines of cloud-init's log that are of a known kind.
-func excerpt(log string) []string {
+// Excerpt returns the last lines of cloud-init's log that are of a known kind.
+func Excerpt(log string) []string {
 	var lines []string
 	for line := range strings.Lines(log) {
 		line = strings.TrimSpace(line)

@@ -1,4 +1,4 @@
-package host
+package bootlog
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestExplainFailure(t *testing.T) {
+func TestFailure(t *testing.T) {
 	const epilogue = `
 To see the stack trace of this error execute with --v=5 or higher
 2026-01-02 03:04:05,678 - cc_scripts_user.py[WARNING]: Failed to run module scripts_user (scripts in /var/lib/cloud/instance/scripts)
@@ -39,7 +39,7 @@ Cloud-init v. 25.1.4 finished
 			"error: " + strings.Repeat("é ", 146) + "é...",
 		},
 	} {
-		t.Run(name, func(t *testing.T) { require.Equal(t, test.want, explainFailure(test.log)) })
+		t.Run(name, func(t *testing.T) { require.Equal(t, test.want, Failure(test.log)) })
 	}
 }
 
@@ -60,6 +60,6 @@ func TestRedact(t *testing.T) {
 
 func TestExcerptQuotesOnlyKubeadmAndWithoutSecrets(t *testing.T) {
 	log := "write_files: the user-data\n[preflight] Running pre-flight checks\n[bootstrap-token] Using token: abcdef.0123456789abcdef\nerror: no route\n"
-	require.Equal(t, []string{"[preflight] Running pre-flight checks", "[bootstrap-token] Using token: [redacted]", "error: no route"}, excerpt(log))
-	require.Len(t, excerpt(strings.Repeat(log, 9)), maxExcerptLines)
+	require.Equal(t, []string{"[preflight] Running pre-flight checks", "[bootstrap-token] Using token: [redacted]", "error: no route"}, Excerpt(log))
+	require.Len(t, Excerpt(strings.Repeat(log, 9)), maxExcerptLines)
 }
