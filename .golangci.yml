@@ -55,6 +55,7 @@ linters:
           files:
             - "**/internal/explain/**"
             - "**/internal/finding/**"
+            - "**/internal/ledger/**"
             - "**/internal/names/**"
             - "**/internal/plan/**"
             - "**/internal/render/**"
@@ -68,6 +69,7 @@ linters:
             - github.com/evanphx/json-patch/v5
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding
+            - github.com/slipway-k8s/slipway/internal/ledger
             - github.com/slipway-k8s/slipway/internal/names
             - github.com/slipway-k8s/slipway/internal/plan$
             - github.com/slipway-k8s/slipway/internal/render
@@ -96,7 +98,7 @@ linters:
     rules:
       # Cluster API's webhooks cannot be set up without its old API versions.
       - {linters: [staticcheck], path: builtin/controllers/clusterapi.go, text: 'SA1019: "sigs.k8s.io/cluster-api/api/'}
-      - {linters: [forbidigo], path-except: 'internal/(explain|finding|names|plan|render|review|spec|versions)/'}
+      - {linters: [forbidigo], path-except: 'internal/(explain|finding|ledger|names|plan|render|review|spec|versions)/'}
       - {linters: [errcheck], source: '^\s*defer .*\.Close\(\)$'}
 
 formatters:

@@ -44,6 +44,15 @@ type ClusterRevisionSpec struct {
 	// +optional
 	GroupImages map[string]ChosenImage `json:"groupImages,omitempty"`
 
+	// ImageLocations says where the site's checks found each group's images.
+	// +optional
+	// +listType=atomic
+	ImageLocations []ImageLocation `json:"imageLocations,omitempty"`
+
+	// Reserved is what the cluster holds of the Site's pools.
+	// +optional
+	Reserved Reservation `json:"reserved,omitzero"`
+
 	// Template is the ClusterTemplate's spec from when it was last taken.
 	// +optional
 	Template *ManagedClusterSpec `json:"template,omitempty"`
@@ -72,6 +81,23 @@ type ChosenImage struct {
 	Name string `json:"name"`
 	// Spec is its spec.
 	Spec NodeImageSpec `json:"spec"`
+}
+
+// ImageLocation is what an image's ref meant at the site, for one group. An
+// image that takes over the name later replaces no machine.
+type ImageLocation struct {
+	// Group is the node group's name, or "control-plane".
+	Group string `json:"group"`
+	// Ref is the NodeImage's.
+	Ref string `json:"ref"`
+	// ID is the site's own identifier of the image.
+	ID string `json:"id"`
+	// Host has the image, where images belong to a host.
+	// +optional
+	Host string `json:"host,omitempty"`
+	// Disk is the device that the image boots from.
+	// +optional
+	Disk string `json:"disk,omitempty"`
 }
 
 // Rollout is the unfinished part of a plan.
@@ -122,6 +148,16 @@ func (r *ClusterRevisionSpec) ImageOf(group string) ChosenImage {
 		return image
 	}
 	return ChosenImage{Name: r.ImageName, Spec: r.Image}
+}
+
+// LocationOf returns where a group's image was found. Offline and on a simulated plane, nothing looks.
+func (r *ClusterRevisionSpec) LocationOf(group, ref string) (ImageLocation, bool) {
+	for _, location := range r.ImageLocations {
+		if location.Group == group && location.Ref == ref {
+			return location, true
+		}
+	}
+	return ImageLocation{}, false
 }
 
 // Steps returns the steps that are left, if any.

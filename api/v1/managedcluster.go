@@ -58,9 +58,16 @@ type ManagedClusterSpec struct {
 	// +listMapKey=name
 	NodeGroups []NodeGroup `json:"nodeGroups,omitempty"`
 
-	// Network holds the address ranges inside the cluster.
+	// Network holds the cluster's addresses.
 	// +optional
 	Network ClusterNetwork `json:"network,omitzero"`
+
+	SiteOverrides `json:",inline"`
+
+	// WaivedChecks names capacity checks that only warn: memory, storage.
+	// +optional
+	// +listType=atomic
+	WaivedChecks []string `json:"waivedChecks,omitempty"`
 
 	// APIServer holds settings of kube-apiserver.
 	// +optional
@@ -137,6 +144,8 @@ type ControlPlane struct {
 	// Size is the size of each machine.
 	// +optional
 	Size MachineSize `json:"size,omitzero"`
+
+	SiteOverrides `json:",inline"`
 }
 
 // NodeGroup is a set of identical workers.
@@ -177,6 +186,8 @@ type NodeGroup struct {
 	// Image names a NodeImage for this group alone.
 	// +optional
 	Image string `json:"image,omitempty"`
+
+	SiteOverrides `json:",inline"`
 }
 
 // Taint keeps pods that do not tolerate it off a node.
@@ -206,8 +217,22 @@ type MachineSize struct {
 	Disk string `json:"disk,omitempty"`
 }
 
-// ClusterNetwork holds the address ranges inside a cluster.
+// ClusterNetwork holds a cluster's addresses.
 type ClusterNetwork struct {
+	// Name is one of the Site's networks. Default: the first.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// Endpoint is the API's virtual IP, from the network's endpointAddresses. Default: the lowest free one.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+
+	// NodeAddresses lists the machines' addresses or ranges, from the network's
+	// nodeAddresses. Default: the lowest free ones, as many as are needed.
+	// +optional
+	// +listType=atomic
+	NodeAddresses []string `json:"nodeAddresses,omitempty"`
+
 	// Pods is the IPv4 range for pods. Each node takes a /24. Default: 10.244.0.0/16.
 	// +optional
 	Pods string `json:"pods,omitempty"`

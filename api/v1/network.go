@@ -31,7 +31,25 @@ type SiteNetwork struct {
 	// +listType=atomic
 	ServiceAddresses []string `json:"serviceAddresses,omitempty"`
 
-	// Proxmox overrides the Site's bridge, VLAN and MTU for this network.
+	// Proxmox overrides the Site's bridge, VLAN and MTU. With another bridge, it takes none of them.
 	// +optional
 	Proxmox *ProxmoxNetwork `json:"proxmox,omitempty"`
+}
+
+// Reservation is what a cluster holds of its Site's pools. The reservations in
+// all revisions together are the ledger.
+type Reservation struct {
+	// Network is the name of the Site's network.
+	// +optional
+	Network string `json:"network,omitempty"`
+	// Endpoint is the API's virtual IP.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+	// NodeAddresses are those that machines may have. The list only grows.
+	// +optional
+	// +listType=atomic
+	NodeAddresses []string `json:"nodeAddresses,omitempty"`
+	// MachineIDs is the range of numbers that the site may give machines, as FIRST-LAST.
+	// +optional
+	MachineIDs string `json:"machineIDs,omitempty"`
 }

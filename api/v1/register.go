@@ -64,6 +64,7 @@ const (
 	ReasonNodeDown             = "NodeDown"
 	ReasonDrainBlocked         = "DrainBlocked"
 	ReasonHealingStopped       = "HealingStopped"
+	ReasonNotChecked           = "NotChecked"
 	ReasonDeadlineExceeded     = "DeadlineExceeded"
 )
 

@@ -2,6 +2,9 @@ package v1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// CredentialsNamespace holds the Secrets that Sites name. No tenant has rights there.
+const CredentialsNamespace = "slipway-system"
+
 // Site says where machines run. It is stated once and shared by clusters.
 //
 // +kubebuilder:object:root=true

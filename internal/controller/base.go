@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/controllers/clustercache"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -48,6 +49,8 @@ type base struct {
 	workloads clustercache.ClusterCache
 	judge     Judge
 	simulated bool
+	// credentials knows when a Site's Secret changes.
+	credentials cache.Cache
 	// rules are the options of a review that do not change.
 	rules review.Options
 }
@@ -78,6 +81,13 @@ func (b base) options(ctx context.Context, from client.Reader, set *spec.Set) (r
 	options.Held = review.Held{
 		Sites: sites.Items, Images: images.Items,
 		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{},
+	}
+	options.Secret = b.secret
+	if hasNetworks(sites.Items) {
+		var err error
+		if options.Held.Reserved, err = reservations(ctx, from); err != nil {
+			return options, err
+		}
 	}
 	for namespace := range templateNamespaces(set) {
 		var templates v1.ClusterTemplateList

@@ -11,6 +11,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
 // passedRecheckEvery is how soon a site that has lost something says so.
@@ -26,8 +28,11 @@ func setupChecks(mgr ctrl.Manager, b base) error {
 		return b.recheck(ctx, object.DeepCopy(), object, &object.Status, "the site has the image as declared")
 	}
 	return errors.Join(
-		ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}).Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.Site](sites))),
+		ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}).
+			WatchesRawSource(b.onCredentials(itself)).
+			Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.Site](sites))),
 		ctrl.NewControllerManagedBy(mgr).For(&v1.NodeImage{}).
+			WatchesRawSource(b.onCredentials(b.imagesOfSite)).
 			Watches(&v1.Site{}, handler.EnqueueRequestsFromMapFunc(b.imagesOfSite)).
 			Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.NodeImage](images))),
 	)
@@ -46,13 +51,21 @@ func (b base) recheck(ctx context.Context, before, object client.Object, status 
 		return ctrl.Result{}, err
 	}
 	findings := check(ctx, set, options).Findings
-	if err := b.report(ctx, before, object, status, verdictOf(findings, passed)); err != nil {
+	verdict := verdictOf(findings, passed)
+	if unchecked := findings.Unchecked(); unchecked != nil && !findings.Refused() && !b.simulated {
+		verdict = explain.Verdict{Reason: v1.ReasonNotChecked, Message: finding.Sentence(unchecked[0])}
+	}
+	if err := b.report(ctx, before, object, status, verdict); err != nil {
 		return ctrl.Result{}, err
 	}
-	if findings.Refused() {
+	if verdict.State != explain.Settled {
 		return ctrl.Result{RequeueAfter: recheckEvery}, nil
 	}
 	return ctrl.Result{RequeueAfter: passedRecheckEvery}, nil
+}
+
+func itself(_ context.Context, object client.Object) []ctrl.Request {
+	return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(object)}}
 }
 
 func (b base) imagesOfSite(ctx context.Context, site client.Object) []ctrl.Request {

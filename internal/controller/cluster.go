@@ -37,6 +37,10 @@ type clusterReconciler struct {
 	controller controller.Controller
 	// failingSince maps a cluster's key to a time.
 	failingSince sync.Map
+	// leftoversSince maps the key of a cluster that is being deleted to when its leftovers were listed.
+	leftoversSince sync.Map
+	// ledger is held from reading all reservations until one more is recorded.
+	ledger sync.Mutex
 }
 
 // scope is what one reconcile knows, and what it has found out.
@@ -91,6 +95,7 @@ func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
 			MaxConcurrentReconciles: workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](5*time.Millisecond, recheckEvery),
 		}).
+		WatchesRawSource(b.onCredentials(r.clustersAtSite)).
 		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).
 		Watches(&clusterv1.Cluster{}, &handler.EnqueueRequestForObject{}).
 		Watches(&v1.ClusterTemplate{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfTemplate)).
@@ -116,6 +121,7 @@ func (r *clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	}
 	if s.cluster, err = find[v1.ManagedCluster](ctx, r.client, s.key); s.cluster == nil {
 		r.failingSince.Delete(s.key)
+		r.leftoversSince.Delete(s.key)
 		return ctrl.Result{RequeueAfter: s.again}, err
 	}
 	if s.cluster.DeletionTimestamp.IsZero() {

@@ -21,6 +21,10 @@ func (r *clusterReconciler) remove(ctx context.Context, s *scope) error {
 	}
 	if revision != nil && metav1.IsControlledBy(revision, s.cluster) {
 		s.revision = revision
+		// A credential that has stopped working can be replaced until the last machine is gone.
+		if err := r.copyCredentials(ctx, s); err != nil {
+			return err
+		}
 		if released, err := r.release(ctx, s); err != nil || !released {
 			return err
 		}
@@ -64,6 +68,12 @@ func (r *clusterReconciler) tearDown(ctx context.Context, s *scope) (bool, error
 	}
 	// Cluster API would not act on the deletion of what is paused.
 	if err := errors.Join(r.setPaused(ctx, s, false), r.releaseWaiting(ctx, s, nil)); err != nil || !gone {
+		return false, err
+	}
+	if !r.listLeftovers(ctx, s, renderer.Provider) {
+		return false, nil
+	}
+	if err := r.deleteCredentials(ctx, s); err != nil {
 		return false, err
 	}
 	if err := r.setFinalizer(ctx, s.revision, controllerutil.RemoveFinalizer); err != nil {

@@ -35,9 +35,12 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 		return err
 	}
 	if next != nil {
-		if err := r.record(ctx, s, next); err != nil {
+		if err := r.reserveAndRecord(ctx, s, next); err != nil || s.revision == nil {
 			return err
 		}
+	}
+	if err := r.copyCredentials(ctx, s); err != nil {
+		return err
 	}
 	if s.cluster.Spec.IsPaused() {
 		return r.setPaused(ctx, s, true)

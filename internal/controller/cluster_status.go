@@ -95,7 +95,7 @@ func (r *clusterReconciler) diagnose(ctx context.Context, s *scope, verdict expl
 	ctx, cancel := context.WithTimeout(ctx, workloadTimeout)
 	defer cancel()
 	if renderer, err := r.renderer(s); err == nil {
-		for _, line := range renderer.Provider.BootLog(ctx, &s.revision.Spec, verdict.Suspect) {
+		for _, line := range renderer.Provider.Connect(r.login(s)).BootLog(ctx, &s.revision.Spec, verdict.Suspect) {
 			why.Evidence = append(why.Evidence, "boot log: "+shorten(finding.Printable(line)))
 		}
 	}

@@ -46,6 +46,9 @@ type Options struct {
 // Setup adds the reconcilers and the webhook to a manager.
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	shared := newBase(mgr, options)
+	if err := shared.watchCredentials(mgr); err != nil {
+		return err
+	}
 	mgr.GetWebhookServer().Register(install.AdmissionPath, &admission.Webhook{Handler: admitter{shared}})
 	mgr.GetWebhookServer().Register(install.MachineGuardPath, &admission.Webhook{Handler: machineGuard{shared}})
 	return errors.Join(

@@ -24,6 +24,16 @@ func (l List) Errors() List {
 	return slices.DeleteFunc(slices.Clone(l), func(f v1.Finding) bool { return !isError(f) })
 }
 
+// Unchecked returns the findings of checks that could not run, which all say so in the same words.
+func (l List) Unchecked() (unchecked List) {
+	for _, f := range l {
+		if strings.Contains(f.Problem, " not checked") {
+			unchecked = append(unchecked, f)
+		}
+	}
+	return unchecked
+}
+
 // Summary puts the first error and its cure on one line, for a condition.
 func (l List) Summary() string {
 	errs := l.Errors()

@@ -41,6 +41,9 @@ func Template(cluster, group string, content []byte) string {
 	return cluster + "-" + group + "-" + digest(8, cluster, group, string(content))
 }
 
+// Credentials names a cluster's own copy of its Site's credentials.
+func Credentials(clusterID string) string { return "site-credentials-" + clusterID }
+
 // NodePattern is the Cluster API naming template for a group's machines. The
 // machine, its host name and its Node all get the resulting name.
 func NodePattern(cluster, group string) string {

@@ -104,6 +104,16 @@ func (c Change) fieldCauses(group string) (causes []v1.Cause) {
 	try("spec.kubelet.extraArgs", changed, func(r *revision) { r.Cluster.Kubelet = old.Cluster.Kubelet })
 	try("spec.files", changed, func(r *revision) { r.Cluster.Files = old.Cluster.Files })
 	try("spec.patches", changed, func(r *revision) { r.Cluster.Patches = old.Cluster.Patches })
+	for _, kind := range spec.OverriddenKinds(old.Cluster.SiteOverrides, c.Revision.Cluster.SiteOverrides) {
+		try("spec."+kind, changed, func(r *revision) { r.Cluster.SiteOverrides = old.Cluster.SiteOverrides })
+	}
+	overrides := func(r *revision) *v1.SiteOverrides { return spec.Overrides(&r.Cluster, group) }
+	for _, kind := range spec.OverriddenKinds(*overrides(old), *overrides(c.Revision)) {
+		try(block+"."+kind, changed, func(r *revision) { *overrides(r) = *overrides(old) })
+	}
+	if _, ok := old.LocationOf(group, c.Revision.ImageOf(group).Spec.Ref); ok {
+		try("", "the site has another image under the same ref", func(r *revision) { r.ImageLocations = old.ImageLocations })
+	}
 	try("spec.site", "the Site's settings changed", func(r *revision) { r.Site = old.Site })
 	try("", requested, func(r *revision) { r.Replacements = old.Replacements })
 	return causes

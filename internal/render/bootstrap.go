@@ -22,14 +22,22 @@ func (b *builder) controlPlaneBootstrap() bootstrapv1.KubeadmConfigSpec {
 	}
 	bootstrap.InitConfiguration.NodeRegistration = bootstrap.JoinConfiguration.NodeRegistration
 	bootstrap.Files = slices.Concat(b.infrastructure.ControlPlaneFiles, bootstrap.Files)
-	bootstrap.PreKubeadmCommands = b.infrastructure.ControlPlaneCommands
+	bootstrap.PreKubeadmCommands = slices.Concat(bootstrap.PreKubeadmCommands, b.infrastructure.ControlPlaneCommands)
+	bootstrap.PostKubeadmCommands = b.infrastructure.ControlPlaneFinalCommands
 	return bootstrap
 }
 
 func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
 	registration := b.infrastructure.Registration
 	registration.KubeletExtraArgs = slices.Concat(registration.KubeletExtraArgs, args(b.Revision.Cluster.Kubelet))
-	return bootstrapv1.KubeadmConfigSpec{JoinConfiguration: bootstrapv1.JoinConfiguration{NodeRegistration: registration}, Files: b.files()}
+	bootstrap := bootstrapv1.KubeadmConfigSpec{
+		JoinConfiguration: bootstrapv1.JoinConfiguration{NodeRegistration: registration},
+		Files:             b.files(), PreKubeadmCommands: b.infrastructure.Commands,
+	}
+	if b.infrastructure.Ignition != "" {
+		bootstrap.Format, bootstrap.Ignition.ContainerLinuxConfig.AdditionalConfig = bootstrapv1.Ignition, b.infrastructure.Ignition
+	}
+	return bootstrap
 }
 
 func args(component v1.Component) (args []bootstrapv1.Arg) {

@@ -22,7 +22,7 @@ func (b *builder) machines(replicas *int32) (Objects, error) {
 	asked, size := spec.Machines(&b.Revision.Cluster, b.group)
 	replicas = cmp.Or(replicas, *asked)
 	healing := spec.HealingOf(b.Revision)
-	template := b.template(b.infrastructure.MachineTemplateKind, b.infrastructure.MachineSpec(*size), b.Revision.Replacements[b.group])
+	template := b.template(b.infrastructure.MachineTemplateKind, b.infrastructure.MachineSpec(b.group, *size), b.Revision.Replacements[b.group])
 
 	members := map[string]string{clusterv1.ClusterNameLabel: b.Key.Name}
 	if b.group == names.ControlPlane {

@@ -3,62 +3,150 @@ package review
 import (
 	"context"
 	"slices"
-	"strings"
+	"sync"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// Check asks the real sites about everything that passed validation, and adds
-// to the findings. It only reads. A cluster that runs and is unchanged needs
-// nothing from its site, and is not checked.
-func (r *Result) Check(ctx context.Context) {
-	// What has its own document is reported there, and not again by each cluster.
-	checkedSites, checkedImages := map[string]bool{}, map[string]bool{}
+// checksAtOnce bounds the checks that are under way together.
+const checksAtOnce = 32
 
+// Check asks the real sites about everything that passed validation, and adds
+// to the findings and the revisions. It only reads. A cluster that runs and is
+// unchanged needs nothing from its site, and is not checked.
+func (r *Result) Check(ctx context.Context) {
+	c := &checker{Result: r, connections: map[string]site.Connection{}, sitesDone: map[string]bool{}, imagesDone: map[string]bool{}}
 	for _, object := range r.set.Sites {
-		if ref := spec.Ref(object); !r.faulty[ref] {
-			provider, settings := r.options.Providers.For(&object.Spec)
-			provider.CheckSite(ctx, r.Findings.About(ref).Field("spec").Field(provider.Kind()), settings)
-			checkedSites[object.Name] = true
-		}
+		c.site(ctx, object)
 	}
 	for _, object := range r.set.Images {
-		found := r.sites[object.Spec.Site]
-		if found == nil || r.faulty[spec.Ref(found)] || r.faulty[spec.Ref(object)] {
-			continue
-		}
-		if provider, settings := r.options.Providers.For(&found.Spec); provider != nil {
-			provider.CheckImage(ctx, r.Findings.About(spec.Ref(object)).Field("spec.ref"), settings, spec.DefaultImage(object.Spec))
-			checkedImages[object.Name] = true
-		}
+		c.image(ctx, object)
 	}
 	for _, cluster := range r.Clusters {
-		if !cluster.Changed() {
-			continue
+		if cluster.Changed() {
+			c.cluster(ctx, cluster)
 		}
-		// A running cluster has its own record of both, which may be older.
-		report, revision, isNew := r.Findings.About(spec.Ref(cluster.Object)), cluster.Revision, cluster.Running == nil
-		if !isNew || !checkedSites[revision.Cluster.Site] {
-			cluster.Provider.CheckSite(ctx, report.Field("spec.site"), &revision.Site)
-		}
-		for _, image := range cluster.bootImages() {
-			if !isNew || !checkedImages[image.Name] {
-				cluster.Provider.CheckImage(ctx, report.Field("spec.version"), &revision.Site, image.Spec)
-			}
-		}
+	}
+	r.Findings = append(r.Findings, runTogether(c.together)...)
+	for _, check := range c.inTurn {
+		check(&r.Findings)
 	}
 }
 
-// bootImages lists each image that the cluster will boot, once.
-func (c Cluster) bootImages() []v1.ChosenImage {
-	var images []v1.ChosenImage
-	for _, hop := range c.Hops {
-		images = append(images, hop.Image)
+// check is one question to a site.
+type check func(*finding.List)
+
+// checker gathers the checks of one review, which share a connection to each Site.
+type checker struct {
+	*Result
+	connections map[string]site.Connection
+	// What has its own document is reported there, and not again by each cluster.
+	sitesDone, imagesDone map[string]bool
+	// inTurn are the checks of capacity, each of which counts the clusters before it.
+	together, inTurn []check
+}
+
+func (c *checker) connect(provider site.Provider, name string) site.Connection {
+	key := provider.Kind() + "/" + name
+	if c.connections[key] == nil {
+		c.connections[key] = provider.Connect(c.options.Providers.Login(c.sites[name], c.options.Secret))
 	}
-	for _, group := range spec.Groups(&c.Revision.Cluster) {
-		images = append(images, c.Revision.ImageOf(group))
+	return c.connections[key]
+}
+
+// A Site or NodeImage makes nothing, so it can be stored while its site cannot be asked.
+func (c *checker) site(ctx context.Context, object *v1.Site) {
+	if c.faulty[spec.Ref(object)] {
+		return
 	}
-	slices.SortFunc(images, func(a, b v1.ChosenImage) int { return strings.Compare(a.Name, b.Name) })
-	return slices.Compact(images)
+	provider, settings := c.options.Providers.For(&object.Spec)
+	connection := c.connect(provider, object.Name)
+	c.sitesDone[object.Name] = true
+	c.together = append(c.together, func(findings *finding.List) {
+		report := findings.About(spec.Ref(object)).Field("spec").Field(provider.Kind())
+		if reached(ctx, connection, report.Gently(), "the site") {
+			connection.CheckSite(ctx, report, settings)
+		}
+	})
+}
+
+func (c *checker) image(ctx context.Context, object *v1.NodeImage) {
+	at := c.sites[object.Spec.Site]
+	if at == nil || c.faulty[spec.Ref(at)] || c.faulty[spec.Ref(object)] {
+		return
+	}
+	provider, settings := c.options.Providers.For(&at.Spec)
+	if provider == nil {
+		return
+	}
+	connection := c.connect(provider, at.Name)
+	c.imagesDone[object.Name] = true
+	c.together = append(c.together, func(findings *finding.List) {
+		report := findings.About(spec.Ref(object)).Field("spec.ref")
+		if reached(ctx, connection, report.Gently(), "the image") {
+			connection.CheckImage(ctx, report, settings, spec.DefaultImage(object.Spec))
+		}
+	})
+}
+
+func (c *checker) cluster(ctx context.Context, cluster Cluster) {
+	revision, isNew := cluster.Revision, cluster.Running == nil
+	if c.sites[revision.Cluster.Site] == nil {
+		return
+	}
+	connection, makesMachines := c.connect(cluster.Provider, revision.Cluster.Site), cluster.makesMachines()
+	about := func(findings *finding.List) finding.Report {
+		if makesMachines {
+			return findings.About(spec.Ref(cluster.Object))
+		}
+		// A site that is full or down must not keep a cluster from shrinking.
+		return findings.About(spec.Ref(cluster.Object)).Gently()
+	}
+	ask := func(field string, question func(finding.Report)) {
+		c.together = append(c.together, func(findings *finding.List) {
+			if connection.Reach(ctx) == nil {
+				question(about(findings).Field(field))
+			}
+		})
+	}
+	// A running cluster has its own record of both, which may be older.
+	if !isNew || !c.sitesDone[revision.Cluster.Site] {
+		ask("spec.site", func(report finding.Report) { connection.CheckSite(ctx, report, &revision.Site) })
+	}
+	for _, image := range cluster.bootImages() {
+		if !isNew || !c.imagesDone[image.Name] {
+			ask("spec.version", func(report finding.Report) { connection.CheckImage(ctx, report, &revision.Site, image.Spec) })
+		}
+	}
+	c.inTurn = append(c.inTurn, func(findings *finding.List) {
+		if reached(ctx, connection, about(findings).Field("spec.site"), "the cluster") {
+			cluster.recordLocations(connection.CheckCluster(ctx, about(findings), cluster.asAsked()))
+		}
+	})
+}
+
+func reached(ctx context.Context, connection site.Connection, report finding.Report, what string) bool {
+	err := connection.Reach(ctx)
+	if err != nil {
+		report.Error(site.NotChecked(what, err))
+	}
+	return err == nil
+}
+
+// runTogether returns the findings in the order of the checks.
+func runTogether(checks []check) finding.List {
+	lists, slots := make([]finding.List, len(checks)), make(chan struct{}, checksAtOnce)
+	var running sync.WaitGroup
+	for i, check := range checks {
+		slots <- struct{}{}
+		running.Go(func() {
+			defer func() { <-slots }()
+			check(&lists[i])
+		})
+	}
+	running.Wait()
+	return slices.Concat(lists...)
 }

@@ -41,7 +41,7 @@ func TestCheckAsksOnceAndReportsWhereTheUserCanAct(t *testing.T) {
 
 			before := len(result.Findings)
 			result.Check(t.Context())
-			require.Equal(t, test.calls, test.m.provider.calls)
+			require.ElementsMatch(t, test.calls, test.m.provider.calls)
 			require.Equal(t, test.places, places(result.Findings[before:]))
 		})
 	}

@@ -3,6 +3,7 @@ package review_test
 import (
 	"context"
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,9 +22,12 @@ import (
 // fakeProvider has the local site's rules, and records its checks in place of running them.
 type fakeProvider struct {
 	local.Provider
+	lock    sync.Mutex
 	calls   []string
 	failing bool
 }
+
+func (p *fakeProvider) Connect(site.Login) site.Connection { return p }
 
 func (p *fakeProvider) CheckSite(_ context.Context, r finding.Report, site *v1.SiteSpec) {
 	p.check(r, "site "+site.Local.CIDR)
@@ -34,6 +38,8 @@ func (p *fakeProvider) CheckImage(_ context.Context, r finding.Report, _ *v1.Sit
 }
 
 func (p *fakeProvider) check(r finding.Report, what string) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
 	p.calls = append(p.calls, what)
 	if p.failing {
 		r.Error(what+" is down", "mend it")

@@ -23,8 +23,6 @@ type resolver struct {
 	report finding.Report
 	// request is the zero value unless it is new.
 	request v1.Request
-	// refresh takes everything anew, where the running revision would otherwise stand.
-	refresh bool
 	// at is the cluster's Site, if it exists and may be used.
 	at *v1.Site
 }
@@ -48,7 +46,7 @@ func (r *Result) cluster(object *v1.ManagedCluster) {
 	resolved := false
 	accepted := r.judge(object, func(report finding.Report) {
 		c = r.resolver(object, report)
-		if resolved = c.resolve(); resolved && c.Changed() {
+		if resolved = c.resolve() && c.reserve(); resolved && c.Changed() {
 			routed := c.route()
 			resolved = c.checkPatches() && routed
 		}
@@ -120,9 +118,11 @@ func (c *resolver) resolve() bool {
 	if !c.takeSite() {
 		return false
 	}
+	onNetwork := c.takeNetwork()
+	spec.WarnOfOtherOverrides(c.report, &asked, c.Provider.Kind())
 	c.Provider.ValidateCluster(c.report.Field("spec"), &c.Revision.Site, &asked)
 	c.takeRequest()
-	return hasImages && !c.Findings[before:].Refused()
+	return hasImages && onNetwork && !c.Findings[before:].Refused()
 }
 
 // findTemplate returns the values of the cluster's template, if it names one.
@@ -165,6 +165,7 @@ func (c *resolver) takeSite() bool {
 		provider, settings := c.options.Providers.For(&c.at.Spec)
 		if !c.usable(c.report.Field("spec.site"), c.at, func(own finding.Report) {
 			if provider != nil {
+				spec.ValidateSiteNetworks(own.Field("spec.networks"), settings.Networks)
 				provider.ValidateSite(own.Field("spec"), settings)
 			}
 		}) {
@@ -191,6 +192,7 @@ func (c *resolver) takeRequest() {
 	next, groups := c.Revision, spec.Groups(&c.Revision.Cluster)
 	maps.DeleteFunc(next.Replacements, func(group string, _ int32) bool { return !slices.Contains(groups, group) })
 	maps.DeleteFunc(next.Failures, func(group string, _ v1.Failures) bool { return !slices.Contains(groups, group) })
+	next.ImageLocations = slices.DeleteFunc(next.ImageLocations, func(at v1.ImageLocation) bool { return !slices.Contains(groups, at.Group) })
 	next.Request = max(next.Request, c.request.Serial)
 	if c.Running == nil {
 		return

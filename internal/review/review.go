@@ -15,6 +15,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/ledger"
 	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/site"
@@ -37,6 +38,8 @@ type Held struct {
 	Running map[v1.ObjectRef]*v1.ClusterRevisionSpec
 	// Machines holds the machines of those clusters.
 	Machines map[v1.ObjectRef][]explain.Machine
+	// Reserved holds what every cluster, under review or not, has of the Sites' pools.
+	Reserved map[v1.ObjectRef]v1.Reservation
 }
 
 // Schemas checks a rendered object against its CRD.
@@ -54,6 +57,8 @@ type Options struct {
 	// release that runs, as of the day Today.
 	Catalogue         func() (*versions.Catalogue, error)
 	ClusterAPI, Today string
+	// Secret reads a Site's credentials, for Check.
+	Secret site.SecretReader
 	// MayArrive makes a missing reference a warning. GitOps tools dry-run a
 	// whole commit before they apply any of it, so admission cannot insist.
 	MayArrive bool
@@ -72,6 +77,8 @@ type Result struct {
 	templates map[v1.ObjectRef]*v1.ClusterTemplate
 	// faulty holds documents with errors, on which nothing further is built.
 	faulty map[v1.ObjectRef]bool
+	// ledger is nil until a cluster needs it.
+	ledger *ledger.Ledger
 }
 
 // Cluster is a ManagedCluster and what it resolved to.
@@ -87,6 +94,8 @@ type Cluster struct {
 	Hops []plan.Hop
 	// Replace names the machines that a new request asks to have replaced.
 	Replace []string
+	// refresh takes everything anew, where the running revision would otherwise stand.
+	refresh bool
 }
 
 // Renderer returns the renderer of the revision.
@@ -156,6 +165,7 @@ func (r *Result) site(report finding.Report, object *v1.Site) {
 		return
 	}
 	provider.ValidateSite(report.Field("spec"), settings)
+	ledger.ValidateNetworks(report.Field("spec.networks"), settings.Networks, r.options.Held.Reserved)
 
 	if stored := r.sites[object.Name]; stored != nil {
 		_, was := r.options.Providers.For(&stored.Spec)
@@ -197,9 +207,14 @@ func (r *Result) missing(report finding.Report) finding.Report {
 
 // machineSettings is the part of a Site that a cluster records. Who may do
 // what at the site is always read afresh, and is not for one tenant to see of another.
+// So are the credentials, and the pools from which a cluster may take more.
 func machineSettings(settings *v1.SiteSpec) v1.SiteSpec {
-	recorded := *settings
-	recorded.AllowedNamespaces, recorded.AllowedPatches = nil, nil
+	recorded := *settings.DeepCopy()
+	recorded.AllowedNamespaces, recorded.AllowedPatches, recorded.Credentials = nil, nil, ""
+	for i := range recorded.Networks {
+		network := &recorded.Networks[i]
+		network.EndpointAddresses, network.NodeAddresses, network.ServiceAddresses = nil, nil, nil
+	}
 	return recorded
 }
 

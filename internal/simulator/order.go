@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -36,6 +37,10 @@ func (p *pass) orderFor(ctx context.Context, machine *clusterv1.Machine, owner w
 		if arg.Name == "node-labels" {
 			// A real kubelet would not start with bad ones. Here they are left out.
 			order.Labels, _ = labels.ConvertSelectorToLabelsMap(ptr.Deref(arg.Value, ""))
+		}
+		// Where an ID is SCHEME://UUID, the provider's CRD may take no other form.
+		if scheme, id, ok := strings.Cut(ptr.Deref(arg.Value, ""), "://"); ok && arg.Name == "provider-id" && !strings.HasPrefix(id, "/") {
+			order.IDScheme = scheme
 		}
 	}
 	taints := cmp.Or(first.Taints, later.Taints)

@@ -21,22 +21,34 @@ func (s *Simulator) Providers(providers site.Providers) site.Providers {
 	return simulated
 }
 
-// provider must override every method of site.Provider that does I/O.
+// provider never lets the real one connect.
 type provider struct {
 	site.Provider
 	fleet *workload.Fleet
 }
 
-func (provider) CheckSite(_ context.Context, r finding.Report, _ *v1.SiteSpec) {
+func (p provider) Connect(site.Login) site.Connection { return connection{p.fleet} }
+
+type connection struct{ fleet *workload.Fleet }
+
+func (connection) Reach(context.Context) error { return nil }
+
+func (connection) CheckCluster(context.Context, finding.Report, site.Cluster) []v1.ImageLocation {
+	return nil
+}
+
+func (connection) Leftovers(context.Context, string, *v1.ClusterRevisionSpec) []string { return nil }
+
+func (connection) CheckSite(_ context.Context, r finding.Report, _ *v1.SiteSpec) {
 	r.Warn("the site is not checked, because the plane is simulated", checkCure)
 }
 
-func (provider) CheckImage(_ context.Context, r finding.Report, _ *v1.SiteSpec, _ v1.NodeImageSpec) {
+func (connection) CheckImage(_ context.Context, r finding.Report, _ *v1.SiteSpec, _ v1.NodeImageSpec) {
 	r.Warn("the image is not checked, because the plane is simulated", checkCure)
 }
 
-func (p provider) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec, name string) []string {
-	for _, cluster := range p.fleet.Clusters() {
+func (c connection) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec, name string) []string {
+	for _, cluster := range c.fleet.Clusters() {
 		if machine, on := cluster.Machine(name); on && cluster.Identity().ID == revision.ID {
 			return machine.BootLog()
 		}

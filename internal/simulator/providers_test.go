@@ -23,7 +23,7 @@ func TestASimulatedSiteNeverAsksTheRealOne(t *testing.T) {
 	_, err = cluster.Boot(workload.Order{Name: "cp", ControlPlane: true, Version: "v1.34.3"})
 	require.NoError(t, err)
 	// Any call to the real provider would panic.
-	simulated := (&Simulator{fleet: fleet}).Providers(site.Providers{nil})[0]
+	simulated := (&Simulator{fleet: fleet}).Providers(site.Providers{nil})[0].Connect(nil)
 
 	var findings finding.List
 	simulated.CheckSite(t.Context(), findings.About(v1.ObjectRef{}), nil)

@@ -4,7 +4,6 @@
 package site
 
 import (
-	"context"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,11 +11,11 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // Provider is one kind of site. Apart from Handles and Default, its methods
-// are given defaulted specs. Only BootLog and the two Check methods may do
-// I/O, and they only read.
+// are given defaulted specs. None does I/O: that is the job of a Connection.
 type Provider interface {
 	// Kind is the name of the provider's block in a Site.
 	Kind() string
@@ -37,10 +36,16 @@ type Provider interface {
 	// have other mistakes. The report is about the cluster's spec.
 	ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1.ManagedClusterSpec)
 
-	// CheckSite asks whether the real site can run machines.
-	CheckSite(ctx context.Context, r finding.Report, site *v1.SiteSpec)
-	// CheckImage asks whether the real site has the image as it is declared.
-	CheckImage(ctx context.Context, r finding.Report, site *v1.SiteSpec, image v1.NodeImageSpec)
+	// MachineIDs returns the numbers from which each cluster takes its own for
+	// its machines, and how many it takes. That is 0 where machines have none.
+	MachineIDs(site *v1.SiteSpec) (pool spec.IDRange, each int)
+
+	// Credentials takes the data of the Secret that a Site names, and returns
+	// what a cluster's own copy holds. It refuses a Secret that was made for
+	// another server, since anyone who may plan can submit a Site.
+	Credentials(site *v1.SiteSpec, secret Credentials) (Credentials, error)
+	// Connect returns a connection for one round of questions.
+	Connect(login Login) Connection
 
 	// Render returns the provider's part of a cluster. The same revision must
 	// give the same result for ever, or machines are replaced.
@@ -49,9 +54,6 @@ type Provider interface {
 	// IsDeadEnd reports whether the provider, in giving this reason for a machine
 	// or cluster that is not ready, waits for a person and not for time to pass.
 	IsDeadEnd(reason string) bool
-	// BootLog returns the last lines that a machine wrote while it became a node,
-	// with secrets removed. It returns none where the site cannot get at them.
-	BootLog(ctx context.Context, revision *v1.ClusterRevisionSpec, machine string) []string
 }
 
 // Infrastructure is a provider's part of a rendered cluster.
@@ -60,14 +62,20 @@ type Infrastructure struct {
 	Cluster Object
 	// MachineTemplateKind is the kind of the provider's machine templates.
 	MachineTemplateKind schema.GroupVersionKind
-	// MachineSpec returns a machine template's spec.template.spec.
-	MachineSpec func(size v1.MachineSize) any
+	// MachineSpec returns the spec.template.spec of a group's machine template.
+	MachineSpec func(group string, size v1.MachineSize) any
 
 	// Registration is how kubeadm registers every node.
 	Registration bootstrapv1.NodeRegistrationOptions
 	// ControlPlaneFiles and ControlPlaneCommands prepare a control-plane machine for kubeadm.
 	ControlPlaneFiles    []bootstrapv1.File
 	ControlPlaneCommands []string
+	// ControlPlaneFinalCommands run there after kubeadm.
+	ControlPlaneFinalCommands []string
+	// Commands run first on every machine.
+	Commands []string
+	// Ignition, if set, is a Container Linux Config, and makes the bootstrap data Ignition's and not cloud-init's.
+	Ignition string
 }
 
 // Object is a provider's object, less the metadata that the renderer gives it.

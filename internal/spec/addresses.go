@@ -7,6 +7,7 @@ import (
 
 	"go4.org/netipx"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
@@ -93,4 +94,14 @@ func validateAddresses(r finding.Report, entries []string) bool {
 		}
 	}
 	return valid
+}
+
+func validateWantedAddresses(r finding.Report, network v1.ClusterNetwork) {
+	if network.Name != "" {
+		validateLabelName(r.Field("name"), network.Name)
+	}
+	if network.Endpoint != "" {
+		validateAddress(r.Field("endpoint"), network.Endpoint)
+	}
+	validateAddresses(r.Field("nodeAddresses"), network.NodeAddresses)
 }

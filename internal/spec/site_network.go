@@ -17,7 +17,8 @@ const (
 	maxNameServers = 3
 )
 
-func validateSiteNetworks(r finding.Report, networks []v1.SiteNetwork) {
+// ValidateSiteNetworks checks a Site's networks.
+func ValidateSiteNetworks(r finding.Report, networks []v1.SiteNetwork) {
 	if !validateCount(r, len(networks), maxNetworks, "networks") {
 		return
 	}

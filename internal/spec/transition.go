@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -30,4 +31,9 @@ func ValidateClusterChange(r finding.Report, running *v1.ClusterRevisionSpec, ne
 	fixed("network.pods", was.Network.Pods, next.Network.Pods)
 	fixed("network.services", was.Network.Services, next.Network.Services)
 	fixed("network.domain", was.Network.Domain, next.Network.Domain)
+	// Left out, these two stay what was chosen.
+	if has := running.Reserved; has.Network != "" {
+		fixed("network.name", has.Network, cmp.Or(next.Network.Name, has.Network))
+		fixed("network.endpoint", has.Endpoint, cmp.Or(next.Network.Endpoint, has.Endpoint))
+	}
 }

@@ -35,7 +35,7 @@ func ValidateSite(r finding.Report, site *v1.Site) {
 	if site.Spec.Credentials != "" {
 		validateImageName(r.Field("spec.credentials"), site.Spec.Credentials)
 	}
-	validateSiteNetworks(r.Field("spec.networks"), site.Spec.Networks)
+	ValidateSiteNetworks(r.Field("spec.networks"), site.Spec.Networks)
 	validateLabelValue(r.Field("spec.region"), site.Spec.Region)
 	validateAllowedPatches(r.Field("spec.allowedPatches"), site.Spec.AllowedPatches)
 }
@@ -108,6 +108,8 @@ func validateClusterSpec(r finding.Report, name string, given *v1.ManagedCluster
 		validateGroup(at, group)
 	}
 	validateNetwork(r.Field("network"), &cluster)
+	validateWantedAddresses(r.Field("network"), cluster.Network)
+	validateWaivers(r.Field("waivedChecks"), cluster.WaivedChecks)
 	validateCustomization(r, &cluster)
 	validatePatches(r.Field("patches"), &cluster)
 	validateHealing(r.Field("healing"), cluster.Healing)

@@ -83,6 +83,20 @@ spec:
                     description: ControlPlane describes the machines that run the
                       API server and etcd.
                     properties:
+                      proxmox:
+                        description: Proxmox narrows the hosts and chooses the storage.
+                        properties:
+                          nodes:
+                            description: Nodes lists some of the Site's hosts.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          storage:
+                            description: Storage is the Site's storage, or one of
+                              its allowedStorages.
+                            type: string
+                        type: object
                       replicas:
                         description: 'Replicas is 1, 3, 5 or 7. Default: 1.'
                         format: int32
@@ -199,12 +213,28 @@ spec:
                         type: object
                     type: object
                   network:
-                    description: Network holds the address ranges inside the cluster.
+                    description: Network holds the cluster's addresses.
                     properties:
                       domain:
                         description: 'Domain is the DNS suffix of Services. Default:
                           cluster.local.'
                         type: string
+                      endpoint:
+                        description: 'Endpoint is the API''s virtual IP, from the
+                          network''s endpointAddresses. Default: the lowest free one.'
+                        type: string
+                      name:
+                        description: 'Name is one of the Site''s networks. Default:
+                          the first.'
+                        type: string
+                      nodeAddresses:
+                        description: |-
+                          NodeAddresses lists the machines' addresses or ranges, from the network's
+                          nodeAddresses. Default: the lowest free ones, as many as are needed.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
                       pods:
                         description: 'Pods is the IPv4 range for pods. Each node takes
                           a /24. Default: 10.244.0.0/16.'
@@ -231,6 +261,20 @@ spec:
                         name:
                           description: Name becomes part of the name of each node.
                           type: string
+                        proxmox:
+                          description: Proxmox narrows the hosts and chooses the storage.
+                          properties:
+                            nodes:
+                              description: Nodes lists some of the Site's hosts.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            storage:
+                              description: Storage is the Site's storage, or one of
+                                its allowedStorages.
+                              type: string
+                          type: object
                         replicas:
                           description: 'Replicas is the number of workers. Default:
                             1.'
@@ -332,6 +376,20 @@ spec:
                       Paused stops all changes to the cluster's machines, healing included. Where a
                       file leaves it out, "slipway apply" ends no pause.
                     type: boolean
+                  proxmox:
+                    description: Proxmox narrows the hosts and chooses the storage.
+                    properties:
+                      nodes:
+                        description: Nodes lists some of the Site's hosts.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      storage:
+                        description: Storage is the Site's storage, or one of its
+                          allowedStorages.
+                        type: string
+                    type: object
                   revision:
                     description: |-
                       Revision is any text. Changing it makes the cluster take the newest patch,
@@ -358,6 +416,13 @@ spec:
                       the site has an image for, or an exact patch ("1.34.3"). It is required,
                       here or in the template.
                     type: string
+                  waivedChecks:
+                    description: 'WaivedChecks names capacity checks that only warn:
+                      memory, storage.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               failures:
                 additionalProperties:
@@ -459,6 +524,36 @@ spec:
                 - site
                 - version
                 type: object
+              imageLocations:
+                description: ImageLocations says where the site's checks found each
+                  group's images.
+                items:
+                  description: |-
+                    ImageLocation is what an image's ref meant at the site, for one group. An
+                    image that takes over the name later replaces no machine.
+                  properties:
+                    disk:
+                      description: Disk is the device that the image boots from.
+                      type: string
+                    group:
+                      description: Group is the node group's name, or "control-plane".
+                      type: string
+                    host:
+                      description: Host has the image, where images belong to a host.
+                      type: string
+                    id:
+                      description: ID is the site's own identifier of the image.
+                      type: string
+                    ref:
+                      description: Ref is the NodeImage's.
+                      type: string
+                  required:
+                  - group
+                  - id
+                  - ref
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               imageName:
                 description: ImageName is the name of the NodeImage that was chosen.
                 type: string
@@ -480,6 +575,27 @@ spec:
                   up.
                 format: int32
                 type: integer
+              reserved:
+                description: Reserved is what the cluster holds of the Site's pools.
+                properties:
+                  endpoint:
+                    description: Endpoint is the API's virtual IP.
+                    type: string
+                  machineIDs:
+                    description: MachineIDs is the range of numbers that the site
+                      may give machines, as FIRST-LAST.
+                    type: string
+                  network:
+                    description: Network is the name of the Site's network.
+                    type: string
+                  nodeAddresses:
+                    description: NodeAddresses are those that machines may have. The
+                      list only grows.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               rollout:
                 description: Rollout holds what is left of the plan that leads to
                   this revision.
@@ -674,7 +790,7 @@ spec:
                           x-kubernetes-list-type: atomic
                         proxmox:
                           description: Proxmox overrides the Site's bridge, VLAN and
-                            MTU for this network.
+                            MTU. With another bridge, it takes none of them.
                           properties:
                             bridge:
                               description: Bridge is a bridge or SDN VNet that every
@@ -800,6 +916,20 @@ spec:
                     description: ControlPlane describes the machines that run the
                       API server and etcd.
                     properties:
+                      proxmox:
+                        description: Proxmox narrows the hosts and chooses the storage.
+                        properties:
+                          nodes:
+                            description: Nodes lists some of the Site's hosts.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          storage:
+                            description: Storage is the Site's storage, or one of
+                              its allowedStorages.
+                            type: string
+                        type: object
                       replicas:
                         description: 'Replicas is 1, 3, 5 or 7. Default: 1.'
                         format: int32
@@ -916,12 +1046,28 @@ spec:
                         type: object
                     type: object
                   network:
-                    description: Network holds the address ranges inside the cluster.
+                    description: Network holds the cluster's addresses.
                     properties:
                       domain:
                         description: 'Domain is the DNS suffix of Services. Default:
                           cluster.local.'
                         type: string
+                      endpoint:
+                        description: 'Endpoint is the API''s virtual IP, from the
+                          network''s endpointAddresses. Default: the lowest free one.'
+                        type: string
+                      name:
+                        description: 'Name is one of the Site''s networks. Default:
+                          the first.'
+                        type: string
+                      nodeAddresses:
+                        description: |-
+                          NodeAddresses lists the machines' addresses or ranges, from the network's
+                          nodeAddresses. Default: the lowest free ones, as many as are needed.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
                       pods:
                         description: 'Pods is the IPv4 range for pods. Each node takes
                           a /24. Default: 10.244.0.0/16.'
@@ -948,6 +1094,20 @@ spec:
                         name:
                           description: Name becomes part of the name of each node.
                           type: string
+                        proxmox:
+                          description: Proxmox narrows the hosts and chooses the storage.
+                          properties:
+                            nodes:
+                              description: Nodes lists some of the Site's hosts.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            storage:
+                              description: Storage is the Site's storage, or one of
+                                its allowedStorages.
+                              type: string
+                          type: object
                         replicas:
                           description: 'Replicas is the number of workers. Default:
                             1.'
@@ -1049,6 +1209,20 @@ spec:
                       Paused stops all changes to the cluster's machines, healing included. Where a
                       file leaves it out, "slipway apply" ends no pause.
                     type: boolean
+                  proxmox:
+                    description: Proxmox narrows the hosts and chooses the storage.
+                    properties:
+                      nodes:
+                        description: Nodes lists some of the Site's hosts.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      storage:
+                        description: Storage is the Site's storage, or one of its
+                          allowedStorages.
+                        type: string
+                    type: object
                   revision:
                     description: |-
                       Revision is any text. Changing it makes the cluster take the newest patch,
@@ -1075,6 +1249,13 @@ spec:
                       the site has an image for, or an exact patch ("1.34.3"). It is required,
                       here or in the template.
                     type: string
+                  waivedChecks:
+                    description: 'WaivedChecks names capacity checks that only warn:
+                      memory, storage.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
             required:
             - cluster

@@ -78,6 +78,20 @@ spec:
                 description: ControlPlane describes the machines that run the API
                   server and etcd.
                 properties:
+                  proxmox:
+                    description: Proxmox narrows the hosts and chooses the storage.
+                    properties:
+                      nodes:
+                        description: Nodes lists some of the Site's hosts.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      storage:
+                        description: Storage is the Site's storage, or one of its
+                          allowedStorages.
+                        type: string
+                    type: object
                   replicas:
                     description: 'Replicas is 1, 3, 5 or 7. Default: 1.'
                     format: int32
@@ -194,11 +208,27 @@ spec:
                     type: object
                 type: object
               network:
-                description: Network holds the address ranges inside the cluster.
+                description: Network holds the cluster's addresses.
                 properties:
                   domain:
                     description: 'Domain is the DNS suffix of Services. Default: cluster.local.'
                     type: string
+                  endpoint:
+                    description: 'Endpoint is the API''s virtual IP, from the network''s
+                      endpointAddresses. Default: the lowest free one.'
+                    type: string
+                  name:
+                    description: 'Name is one of the Site''s networks. Default: the
+                      first.'
+                    type: string
+                  nodeAddresses:
+                    description: |-
+                      NodeAddresses lists the machines' addresses or ranges, from the network's
+                      nodeAddresses. Default: the lowest free ones, as many as are needed.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   pods:
                     description: 'Pods is the IPv4 range for pods. Each node takes
                       a /24. Default: 10.244.0.0/16.'
@@ -225,6 +255,20 @@ spec:
                     name:
                       description: Name becomes part of the name of each node.
                       type: string
+                    proxmox:
+                      description: Proxmox narrows the hosts and chooses the storage.
+                      properties:
+                        nodes:
+                          description: Nodes lists some of the Site's hosts.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        storage:
+                          description: Storage is the Site's storage, or one of its
+                            allowedStorages.
+                          type: string
+                      type: object
                     replicas:
                       description: 'Replicas is the number of workers. Default: 1.'
                       format: int32
@@ -325,6 +369,19 @@ spec:
                   Paused stops all changes to the cluster's machines, healing included. Where a
                   file leaves it out, "slipway apply" ends no pause.
                 type: boolean
+              proxmox:
+                description: Proxmox narrows the hosts and chooses the storage.
+                properties:
+                  nodes:
+                    description: Nodes lists some of the Site's hosts.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  storage:
+                    description: Storage is the Site's storage, or one of its allowedStorages.
+                    type: string
+                type: object
               revision:
                 description: |-
                   Revision is any text. Changing it makes the cluster take the newest patch,
@@ -351,6 +408,13 @@ spec:
                   the site has an image for, or an exact patch ("1.34.3"). It is required,
                   here or in the template.
                 type: string
+              waivedChecks:
+                description: 'WaivedChecks names capacity checks that only warn: memory,
+                  storage.'
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - metadata

@@ -141,8 +141,8 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     proxmox:
-                      description: Proxmox overrides the Site's bridge, VLAN and MTU
-                        for this network.
+                      description: Proxmox overrides the Site's bridge, VLAN and MTU.
+                        With another bridge, it takes none of them.
                       properties:
                         bridge:
                           description: Bridge is a bridge or SDN VNet that every host

@@ -26,6 +26,8 @@ type Order struct {
 	// Labels and Taints are what the kubelet registers with.
 	Labels map[string]string
 	Taints []corev1.Taint
+	// IDScheme is that of its provider ID, if the provider insists on its own.
+	IDScheme string
 }
 
 // Boot powers a machine on, unless it is on, and makes it a node. The faults of
@@ -62,7 +64,7 @@ func (c *Cluster) Boot(order Order) (Machine, error) {
 
 func (r *record) newMachine(order Order) Machine {
 	machine := Machine{
-		Name: order.Name, Owner: order.Owner, ControlPlane: order.ControlPlane,
+		Name: order.Name, Owner: order.Owner, IDScheme: order.IDScheme, ControlPlane: order.ControlPlane,
 		Version: order.Version, Kubelet: order.Version, Address: r.freeAddress(), StartedAt: time.Now(),
 	}
 	for _, fault := range r.Faults {

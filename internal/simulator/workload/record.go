@@ -37,10 +37,17 @@ type Machine struct {
 	StartedAt time.Time  `json:"startedAt"`
 	// Hung says that it never booted, and never will.
 	Hung bool `json:"hung,omitempty"`
+	// IDScheme is that of its provider ID, if the provider insists on its own.
+	IDScheme string `json:"idScheme,omitempty"`
 }
 
 // ProviderID is what ties the machine to its Node.
-func (m Machine) ProviderID() string { return "simulated:///" + string(m.Owner.UID) }
+func (m Machine) ProviderID() string {
+	if m.IDScheme != "" {
+		return m.IDScheme + "://" + string(m.Owner.UID)
+	}
+	return "simulated:///" + string(m.Owner.UID)
+}
 
 // record is all that a cluster keeps besides its API objects.
 type record struct {

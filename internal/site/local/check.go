@@ -16,7 +16,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// CheckSite implements site.Provider.
+// CheckSite implements site.Connection.
 func (Provider) CheckSite(ctx context.Context, r finding.Report, site *v1.SiteSpec) {
 	needs := host.Needs{Directory: site.Local.Directory, CIDR: netip.MustParsePrefix(site.Local.CIDR), Egress: site.Local.Egress}
 	for _, problem := range host.Check(ctx, needs) {
@@ -37,7 +37,7 @@ func checkInotify(r finding.Report, text string) {
 	}
 }
 
-// CheckImage implements site.Provider.
+// CheckImage implements site.Connection.
 func (Provider) CheckImage(_ context.Context, r finding.Report, site *v1.SiteSpec, declared v1.NodeImageSpec) {
 	built, err := nodeimage.Open(site.Local.Directory).Get(declared.Ref)
 	if errors.Is(err, nodeimage.ErrNotFound) {

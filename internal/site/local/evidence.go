@@ -8,7 +8,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/localinfra/host"
 )
 
-// BootLog implements site.Provider.
+// BootLog implements site.Connection.
 func (Provider) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec, machine string) []string {
 	return host.BootLog(host.MachineRef{Cluster: host.Location{Directory: revision.Site.Local.Directory, ID: revision.ID}, Name: machine})
 }

@@ -74,6 +74,9 @@ func (Provider) ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1
 	spec.ValidateApart(r.Field("network.pods"), pods, machines, siteRange)
 	spec.ValidateApart(r.Field("network.services"), services, machines, siteRange)
 
+	if len(cluster.WaivedChecks) > 0 {
+		r.Field("waivedChecks").Warn("the local site checks no capacity", "leave it out")
+	}
 	if peak := spec.PeakMachines(cluster); peak > host.MaxMachines {
 		r.Field("nodeGroups").Error(
 			fmt.Sprintf("the cluster can reach %d machines, and a local cluster has addresses for %d", peak, host.MaxMachines), "use fewer machines")

@@ -35,7 +35,7 @@ func (Provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
 			Spec: localv1.LocalClusterSpec{ID: revision.ID, Directory: settings.Directory, CIDR: settings.CIDR, Egress: settings.Egress},
 		},
 		MachineTemplateKind: localv1.GroupVersion.WithKind("LocalMachineTemplate"),
-		MachineSpec: func(size v1.MachineSize) any {
+		MachineSpec: func(_ string, size v1.MachineSize) any {
 			memory, _ := spec.ParseSize(size.Memory)
 			return localv1.LocalMachineSpec{Image: revision.Image.Ref, CPU: *size.CPU, Memory: memory}
 		},

@@ -6,6 +6,7 @@ import (
 	"cmp"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // Provider implements site.Provider.
@@ -33,6 +34,13 @@ func (Provider) Default(site *v1.SiteSpec) {
 
 // Refresh implements site.Provider. Everything can change, by replacing machines where it must.
 func (Provider) Refresh(_, current *v1.SiteSpec) v1.SiteSpec { return *current.DeepCopy() }
+
+// MachineIDs implements site.Provider. The provider destroys a VM by its
+// number alone, so a number that two clusters could use puts both at risk.
+func (Provider) MachineIDs(site *v1.SiteSpec) (spec.IDRange, int) {
+	pool, _ := spec.ParseIDRange(site.Proxmox.VMIDs)
+	return pool, int(*site.Proxmox.VMIDsPerCluster)
+}
 
 // plugOf returns how machines are plugged into one of a Site's networks. A
 // network that names its own bridge does not take the Site's VLAN, which may not exist there.

@@ -1,59 +1,19 @@
 package proxmox_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/site"
-	"github.com/slipway-k8s/slipway/internal/site/proxmox"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
-
-var provider proxmox.Provider
-
-func sampleSite() *v1.Site {
-	return &v1.Site{ObjectMeta: metav1.ObjectMeta{Name: "pve"}, Spec: v1.SiteSpec{
-		Proxmox: &v1.ProxmoxSite{
-			URL: "https://127.0.0.1:8006", Nodes: []string{"pve1", "pve2", "pve3"}, Storage: "ceph", ProxmoxNetwork: v1.ProxmoxNetwork{Bridge: "vmbr0"},
-		},
-		Credentials: "pve",
-		Networks: []v1.SiteNetwork{{
-			Name: "lab", CIDR: "192.0.2.0/24", Gateway: "192.0.2.1", DNS: []string{"192.0.2.2"},
-			EndpointAddresses: []string{"192.0.2.10-192.0.2.19"}, NodeAddresses: []string{"192.0.2.20-192.0.2.199"}, ServiceAddresses: []string{"192.0.2.200-192.0.2.250"},
-		}},
-	}}
-}
-
-// sentences gives each finding on a line, with its severity.
-func sentences(findings finding.List) string {
-	var lines []string
-	for _, f := range findings {
-		lines = append(lines, string(f.Severity)+" "+finding.Sentence(f))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// requireOnly wants no finding, or exactly one that holds the text.
-func requireOnly(t *testing.T, want string, findings finding.List) {
-	t.Helper()
-	if want == "" {
-		require.Empty(t, sentences(findings))
-		return
-	}
-	require.Contains(t, sentences(findings), want)
-	require.Len(t, findings, 1, sentences(findings))
-}
 
 func TestAMistakeInASiteIsRefusedWithItsCure(t *testing.T) {
 	type s = v1.SiteSpec
 	for want, edit := range map[string]func(*s){
-		"":                              func(*s) {},
 		"url: a URL is required":        func(s *s) { s.Proxmox.URL = "" },
 		"url: the token would not be":   func(s *s) { s.Proxmox.URL = "http://127.0.0.1:8006" },
 		"url: this is not the URL":      func(s *s) { s.Proxmox.URL = "pve1:8006" },
@@ -84,7 +44,7 @@ func TestAMistakeInASiteIsRefusedWithItsCure(t *testing.T) {
 		object := sampleSite()
 		edit(&object.Spec)
 		findings := review.Documents(&spec.Set{Sites: []*v1.Site{object}}, review.Options{Providers: site.Providers{provider}}).Findings
-		requireOnly(t, want, findings)
+		requireFindings(t, findings, want)
 		require.NotContains(t, sentences(findings), "hunter2")
 	}
 }

@@ -24,7 +24,7 @@ import (
 )
 
 // Run checks a provider, given a valid Site of its kind that allows the default
-// namespace, and a valid NodeImage there. It calls neither Check method. CRDs
+// namespace, and a valid NodeImage there. It opens no Connection. CRDs
 // that Slipway does not install itself are looked for in crdFolders.
 func Run(t *testing.T, provider site.Provider, sample *v1.Site, image *v1.NodeImage, crdFolders ...string) {
 	t.Helper()
@@ -120,7 +120,7 @@ func (s suite) renderingIsPure(t *testing.T) {
 func (s suite) machineFollowsRequest(t *testing.T) {
 	revision := s.revision(t)
 	machine := func(cpu int32, memory string) string {
-		return encode(t, s.provider.Render(revision).MachineSpec(v1.MachineSize{CPU: &cpu, Memory: memory}))
+		return encode(t, s.provider.Render(revision).MachineSpec("plain", v1.MachineSize{CPU: &cpu, Memory: memory}))
 	}
 	plain := machine(2, "4Gi")
 	require.NotEqual(t, plain, machine(4, "4Gi"), "cpu is ignored")

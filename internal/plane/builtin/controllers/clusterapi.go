@@ -77,6 +77,8 @@ func configureForClusterAPI(options *ctrl.Options) error {
 	return feature.MutableGates.SetFromMap(map[string]bool{
 		// Slipway renders none, and its CRD is not installed.
 		string(feature.MachinePool): false,
+		// Flatcar reads nothing else.
+		string(feature.KubeadmBootstrapFormatIgnition): true,
 		// It holds each object to one reconcile a second, and a machine needs dozens.
 		string(feature.ReconcilerRateLimiting): false,
 	})

@@ -1,0 +1,9 @@
+package v1
+
+// SiteOverrides holds, in a block named after a kind of site, the settings of
+// the Site that a cluster or one of its groups changes. The group's come first.
+type SiteOverrides struct {
+	// Proxmox narrows the hosts and chooses the storage.
+	// +optional
+	Proxmox *ProxmoxPlacement `json:"proxmox,omitempty"`
+}

@@ -1,0 +1,328 @@
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha2
+kind: ProxmoxCluster
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod
+  namespace: default
+spec:
+  allowedNodes:
+  - pve1
+  - pve2
+  - pve3
+  controlPlaneEndpoint:
+    host: 192.0.2.10
+    port: 6443
+  credentialsRef:
+    name: site-credentials-09875f1c65
+  dnsServers:
+  - 192.0.2.2
+  ipv4Config:
+    addresses:
+    - 192.0.2.20-192.0.2.26
+    gateway: 192.0.2.1
+    prefix: 24
+  schedulerHints:
+    memoryAdjustment: 100
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha2
+kind: ProxmoxMachineTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod-control-plane-e5cfcf68
+  namespace: default
+spec:
+  template:
+    spec:
+      description: Made by Slipway from ubuntu-2404-kube-v1.35.9
+      disks:
+        bootVolume:
+          disk: scsi0
+          sizeGb: 40
+      full: true
+      memoryMiB: 4096
+      network:
+        networkDevices:
+        - bridge: vmbr0
+          model: virtio
+          name: net0
+      numCores: 2
+      numSockets: 1
+      storage: ceph
+      tags:
+      - slipway-09875f1c65
+      templateSelector:
+        matchPolicy: uniqueSubset
+        matchTags:
+        - ubuntu-2404-kube-v1.35.9
+      vmIDRange:
+        end: 100999
+        start: 100000
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlane
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod-control-plane-264df
+  namespace: default
+spec:
+  kubeadmConfigSpec:
+    files:
+    - content: |
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: kube-vip
+          namespace: kube-system
+        spec:
+          hostNetwork: true
+          priorityClassName: system-node-critical
+          hostAliases:
+            - {ip: 127.0.0.1, hostnames: [kubernetes]}
+          containers:
+            - name: kube-vip
+              image: ghcr.io/kube-vip/kube-vip:v1.2.4
+              args: [manager, --prometheusHTTPServer=]
+              env:
+                - {name: address, value: "192.0.2.10"}
+                - {name: port, value: "6443"}
+                - {name: vip_subnet, value: "32"}
+                - {name: vip_arp, value: "true"}
+                - {name: cp_enable, value: "true"}
+                - {name: cp_namespace, value: kube-system}
+                - {name: vip_leaderelection, value: "true"}
+                - {name: vip_leaseduration, value: "15"}
+                - {name: vip_renewdeadline, value: "10"}
+                - {name: vip_retryperiod, value: "2"}
+              securityContext:
+                capabilities: {add: [NET_ADMIN, NET_RAW], drop: [ALL]}
+              volumeMounts:
+                - {name: kubeconfig, mountPath: /etc/kubernetes/admin.conf, readOnly: true}
+          volumes:
+            - name: kubeconfig
+              hostPath:
+                path: /etc/kubernetes/admin.conf
+                type: File
+      path: /etc/kubernetes/manifests/kube-vip.yaml
+      permissions: "0600"
+    initConfiguration:
+      nodeRegistration:
+        kubeletExtraArgs:
+        - name: provider-id
+          value: proxmox://{{ ds.meta_data.instance_id }}
+    joinConfiguration:
+      nodeRegistration:
+        kubeletExtraArgs:
+        - name: provider-id
+          value: proxmox://{{ ds.meta_data.instance_id }}
+    postKubeadmCommands:
+    - 'test -f /run/cluster-api/bootstrap-success.complete && sed -i ''s#path: /etc/kubernetes/super-admin.conf#path:
+      /etc/kubernetes/admin.conf#'' /etc/kubernetes/manifests/kube-vip.yaml'
+    preKubeadmCommands:
+    - 'if grep -qs ''^kind: InitConfiguration'' /run/kubeadm/kubeadm.yaml /etc/kubeadm.yml;
+      then sed -i ''s#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#''
+      /etc/kubernetes/manifests/kube-vip.yaml; fi'
+  machineNaming:
+    template: prod-cp-{{ .random }}
+  machineTemplate:
+    spec:
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
+      infrastructureRef:
+        apiGroup: infrastructure.cluster.x-k8s.io
+        kind: ProxmoxMachineTemplate
+        name: prod-control-plane-e5cfcf68
+  replicas: 3
+  rollout:
+    before:
+      certificatesExpiryDays: 30
+    strategy:
+      type: RollingUpdate
+  version: v1.35.9
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod-control-plane-264df
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: prod
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 2
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: prod
+      cluster.x-k8s.io/control-plane: ""
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha2
+kind: ProxmoxMachineTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod-default-b4ebe05a
+  namespace: default
+spec:
+  template:
+    spec:
+      allowedNodes:
+      - pve2
+      - pve3
+      description: Made by Slipway from ubuntu-2404-kube-v1.35.9
+      disks:
+        bootVolume:
+          disk: scsi0
+          sizeGb: 100
+      full: true
+      memoryMiB: 16384
+      network:
+        networkDevices:
+        - bridge: vmbr0
+          model: virtio
+          name: net0
+      numCores: 4
+      numSockets: 1
+      storage: ceph
+      tags:
+      - slipway-09875f1c65
+      templateSelector:
+        matchPolicy: uniqueSubset
+        matchTags:
+        - ubuntu-2404-kube-v1.35.9
+      vmIDRange:
+        end: 100999
+        start: 100000
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+kind: KubeadmConfigTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod-default-de2a78e1
+  namespace: default
+spec:
+  template:
+    spec:
+      joinConfiguration:
+        nodeRegistration:
+          kubeletExtraArgs:
+          - name: provider-id
+            value: proxmox://{{ ds.meta_data.instance_id }}
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineDeployment
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod-default-7a654
+  namespace: default
+spec:
+  clusterName: prod
+  deletion:
+    order: Oldest
+  machineNaming:
+    template: prod-default-{{ .random }}
+  replicas: 2
+  rollout:
+    strategy:
+      type: RollingUpdate
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: prod
+      cluster.x-k8s.io/deployment-name: prod-default-7a654
+      slipway.dev/node-group: default
+  template:
+    metadata:
+      labels:
+        cluster.x-k8s.io/cluster-name: prod
+        cluster.x-k8s.io/deployment-name: prod-default-7a654
+        slipway.dev/node-group: default
+    spec:
+      bootstrap:
+        configRef:
+          apiGroup: bootstrap.cluster.x-k8s.io
+          kind: KubeadmConfigTemplate
+          name: prod-default-de2a78e1
+      clusterName: prod
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
+      infrastructureRef:
+        apiGroup: infrastructure.cluster.x-k8s.io
+        kind: ProxmoxMachineTemplate
+        name: prod-default-b4ebe05a
+      version: v1.35.9
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod-default-7a654
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: prod
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: prod
+      cluster.x-k8s.io/deployment-name: prod-default-7a654
+      slipway.dev/node-group: default
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: prod
+    slipway.dev/cluster-id: 09875f1c65
+  name: prod
+  namespace: default
+spec:
+  clusterNetwork:
+    pods:
+      cidrBlocks:
+      - 10.244.0.0/16
+    serviceDomain: cluster.local
+    services:
+      cidrBlocks:
+      - 10.96.0.0/16
+  controlPlaneRef:
+    apiGroup: controlplane.cluster.x-k8s.io
+    kind: KubeadmControlPlane
+    name: prod-control-plane-264df
+  infrastructureRef:
+    apiGroup: infrastructure.cluster.x-k8s.io
+    kind: ProxmoxCluster
+    name: prod

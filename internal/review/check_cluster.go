@@ -1,0 +1,69 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// bootImages lists each image that the cluster will boot, once.
+func (c Cluster) bootImages() []v1.ChosenImage {
+	var images []v1.ChosenImage
+	for _, hop := range c.Hops {
+		images = append(images, hop.Image)
+	}
+	for _, group := range spec.Groups(&c.Revision.Cluster) {
+		images = append(images, c.Revision.ImageOf(group))
+	}
+	slices.SortFunc(images, func(a, b v1.ChosenImage) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(images)
+}
+
+func (c Cluster) asAsked() site.Cluster {
+	images := map[string][]v1.NodeImageSpec{}
+	for _, hop := range c.Hops {
+		images[hop.Group] = append(images[hop.Group], hop.Image.Spec)
+	}
+	for _, group := range spec.Groups(&c.Revision.Cluster) {
+		images[group] = slices.Compact(append(images[group], c.Revision.ImageOf(group).Spec))
+	}
+	return site.Cluster{Name: c.Object.Name, Revision: c.Revision, Running: c.Running, Machines: c.Machines, Images: images, Refresh: c.refresh}
+}
+
+// recordLocations keeps those of the images that run, which a step may still render.
+func (c Cluster) recordLocations(found []v1.ImageLocation) {
+	recorded := c.Revision.ImageLocations
+	c.Revision.ImageLocations = found
+	for _, old := range recorded {
+		_, isFound := c.Revision.LocationOf(old.Group, old.Ref)
+		if !isFound && (c.Running.ImageOf(old.Group).Spec.Ref == old.Ref || c.Running.Rollout != nil) {
+			c.Revision.ImageLocations = append(c.Revision.ImageLocations, old)
+		}
+	}
+}
+
+// makesMachines errs toward yes. The plan, which knows, comes after the checks.
+func (c Cluster) makesMachines() bool {
+	if c.Running == nil || c.Running.Rollout != nil || c.refresh || len(c.Replace) > 0 {
+		return true
+	}
+	running, had := c.Renderer(), spec.Counts(c.Running)
+	running.Revision = c.Running
+	for group, count := range spec.Counts(c.Revision) {
+		if before, existed := had[group]; !existed || count > before {
+			return true
+		}
+		step := v1.RolloutStep{Group: group, Replicas: count}
+		was, wasErr := running.Step(step)
+		is, isErr := c.Renderer().Step(step)
+		if wasErr != nil || isErr != nil || !equality.Semantic.DeepEqual(was, is) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,77 @@
+// Package kubevip holds a cluster's API address on one of its control-plane
+// machines, for sites that have no load balancer. Any change to its output
+// replaces control planes: see render.Revision.
+package kubevip
+
+import (
+	"fmt"
+
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+const (
+	// ManifestPath is where the static pod is written.
+	ManifestPath = "/etc/kubernetes/manifests/kube-vip.yaml"
+	// Port is the API's.
+	Port = 6443
+
+	// From this minor on, admin.conf has no rights until kubeadm has reached the API, which is behind kube-vip.
+	firstWithSuperAdmin = 29
+	// Only the first machine has an InitConfiguration, in cloud-init's place or Ignition's.
+	raise = "if grep -qs '^kind: InitConfiguration' /run/kubeadm/kubeadm.yaml /etc/kubeadm.yml; then " +
+		"sed -i 's#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#' " + ManifestPath + "; fi"
+	// cloud-init takes its verdict from the last command, so that must fail if kubeadm did.
+	lower = "test -f /run/cluster-api/bootstrap-success.complete && " +
+		"sed -i 's#path: /etc/kubernetes/super-admin.conf#path: /etc/kubernetes/admin.conf#' " + ManifestPath
+)
+
+// manifest is text, since a newer Kubernetes library may encode the same Pod differently.
+// With no interface named, kube-vip takes that of the default route.
+const manifest = `apiVersion: v1
+kind: Pod
+metadata:
+  name: kube-vip
+  namespace: kube-system
+spec:
+  hostNetwork: true
+  priorityClassName: system-node-critical
+  hostAliases:
+    - {ip: 127.0.0.1, hostnames: [kubernetes]}
+  containers:
+    - name: kube-vip
+      image: ghcr.io/kube-vip/kube-vip:v1.2.4
+      args: [manager, --prometheusHTTPServer=]
+      env:
+        - {name: address, value: %q}
+        - {name: port, value: "%d"}
+        - {name: vip_subnet, value: "32"}
+        - {name: vip_arp, value: "true"}
+        - {name: cp_enable, value: "true"}
+        - {name: cp_namespace, value: kube-system}
+        - {name: vip_leaderelection, value: "true"}
+        - {name: vip_leaseduration, value: "15"}
+        - {name: vip_renewdeadline, value: "10"}
+        - {name: vip_retryperiod, value: "2"}
+      securityContext:
+        capabilities: {add: [NET_ADMIN, NET_RAW], drop: [ALL]}
+      volumeMounts:
+        - {name: kubeconfig, mountPath: /etc/kubernetes/admin.conf, readOnly: true}
+  volumes:
+    - name: kubeconfig
+      hostPath:
+        path: /etc/kubernetes/admin.conf
+        type: File
+`
+
+// Add has control-plane machines of a Kubernetes version announce an IPv4 address by ARP.
+func Add(rendered *site.Infrastructure, address, kubernetes string) {
+	rendered.ControlPlaneFiles = append(rendered.ControlPlaneFiles,
+		bootstrapv1.File{Path: ManifestPath, Permissions: "0600", Content: fmt.Sprintf(manifest, address, Port)})
+	if version, _ := spec.ParseVersion(kubernetes); version.Minor >= firstWithSuperAdmin {
+		rendered.ControlPlaneCommands = append(rendered.ControlPlaneCommands, raise)
+		rendered.ControlPlaneFinalCommands = append(rendered.ControlPlaneFinalCommands, lower)
+	}
+}

@@ -1,0 +1,66 @@
+package kubevip_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/kubevip"
+)
+
+// machine runs the real commands on a folder that stands for its root.
+type machine struct {
+	*testing.T
+	root string
+}
+
+func (m machine) write(path, content string) {
+	require.NoError(m, os.MkdirAll(filepath.Dir(m.root+path), 0o700))
+	require.NoError(m, os.WriteFile(m.root+path, []byte(content), 0o600))
+}
+
+func (m machine) run(commands []string) error {
+	script := strings.NewReplacer("path: /", "path: /", " /", " "+m.root+"/").Replace(strings.Join(commands, "\n"))
+	return exec.CommandContext(m.Context(), "sh", "-ec", script).Run()
+}
+
+func (m machine) kubeconfig() string {
+	data, err := os.ReadFile(m.root + kubevip.ManifestPath)
+	require.NoError(m, err)
+	var pod corev1.Pod
+	require.NoError(m, yaml.UnmarshalStrict(data, &pod))
+	require.Equal(m, "/etc/kubernetes/admin.conf", pod.Spec.Containers[0].VolumeMounts[0].MountPath)
+	return filepath.Base(pod.Spec.Volumes[0].HostPath.Path)
+}
+
+func TestOnlyTheFirstMachineHasTheStrongerKubeconfigAndOnlyDuringSetup(t *testing.T) {
+	for _, test := range []struct{ version, file, kind, during string }{
+		{"1.29.0", "/run/kubeadm/kubeadm.yaml", "InitConfiguration", "super-admin.conf"},
+		{"1.35.9", "/etc/kubeadm.yml", "InitConfiguration", "super-admin.conf"},
+		{"1.35.9", "/run/kubeadm/kubeadm-join-config.yaml", "JoinConfiguration", "admin.conf"},
+		{"1.35.9", "/etc/kubeadm.yml", "JoinConfiguration", "admin.conf"},
+		{"1.28.9", "/run/kubeadm/kubeadm.yaml", "InitConfiguration", "admin.conf"},
+	} {
+		var rendered site.Infrastructure
+		kubevip.Add(&rendered, "192.0.2.10", test.version)
+		m := machine{t, t.TempDir()}
+		m.write(kubevip.ManifestPath, rendered.ControlPlaneFiles[0].Content)
+		m.write(test.file, "---\nkind: "+test.kind+"\n")
+
+		require.NoError(t, m.run(rendered.ControlPlaneCommands))
+		require.Equal(t, test.during, m.kubeconfig(), test)
+		if rendered.ControlPlaneFinalCommands != nil {
+			require.Error(t, m.run(rendered.ControlPlaneFinalCommands), "kubeadm's failure would be hidden")
+		}
+		m.write("/run/cluster-api/bootstrap-success.complete", "success")
+		require.NoError(t, m.run(rendered.ControlPlaneFinalCommands))
+		require.Equal(t, "admin.conf", m.kubeconfig(), test)
+	}
+}

@@ -1,0 +1,52 @@
+package site
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Mark is a text on an image that may say what is inside.
+type Mark struct {
+	// Kind says where the text is, as in "name" or "tag".
+	Kind, Text string
+}
+
+// Claim is what a mark says of an image's Kubernetes.
+type Claim struct {
+	Mark
+	Version string
+}
+
+func (c Claim) String() string { return c.Kind + " " + c.Text }
+
+// kubernetesMark wants a word for Kubernetes before the version, or nothing but the version, since 1.2.3 could be anything's.
+var kubernetesMark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:^v?(1\.\d{1,2}\.\d{1,3})$|(?:kubernetes|kube|k8s)[-_ :=]{0,2}(?:version[-_ :=]{0,2})?v?(1[.-]\d{1,2}[.-]\d{1,3})(?:$|[^\d]))`)
+})
+
+// Claims returns, in the marks' order, the first that gives each Kubernetes version. More than one is a contradiction.
+func Claims(marks ...Mark) (claims []Claim) {
+	for _, mark := range marks {
+		if found := kubernetesMark().FindStringSubmatch(mark.Text); found != nil {
+			version := strings.ReplaceAll(found[1]+found[2], "-", ".")
+			if !slices.ContainsFunc(claims, func(claim Claim) bool { return claim.Version == version }) {
+				claims = append(claims, Claim{mark, version})
+			}
+		}
+	}
+	return claims
+}
+
+// SystemOf returns the operating system that the marks name, as a NodeImage spells it, or "".
+func SystemOf(marks ...Mark) string {
+	for _, mark := range marks {
+		for _, system := range []string{"flatcar", "ubuntu", "debian", "rocky"} {
+			if strings.Contains(strings.ToLower(mark.Text), system) {
+				return system
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,42 @@
+package proxmox
+
+import (
+	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/kubevip"
+)
+
+const (
+	// Ignition fills in nothing, so a command does, from a file that the provider adds.
+	uuidMark   = "VM_UUID"
+	fillInUUID = `. /etc/proxmox-env && sed -i "s#proxmox://` + uuidMark + `#proxmox://$COREOS_CUSTOM_INSTANCE_ID#" /etc/kubeadm.yml`
+
+	// Cluster API's unit waits for neither the runtime nor an address, and its PATH lacks Flatcar's place for added programs.
+	kubeadmUnit = `systemd:
+  units:
+    - name: kubeadm.service
+      enabled: true
+      dropins:
+        - name: 10-slipway.conf
+          contents: |
+            [Unit]
+            Wants=containerd.service network-online.target
+            After=containerd.service network-online.target
+            [Service]
+            Environment=PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/opt/bin
+`
+)
+
+func usesIgnition(image v1.NodeImageSpec) bool { return image.OS == "flatcar" }
+
+// addBootstrap gives kubeadm no node name: it takes the host's, which the provider sets to the VM's.
+func addBootstrap(rendered *site.Infrastructure, revision *v1.ClusterRevisionSpec) {
+	uuid := "{{ ds.meta_data.instance_id }}"
+	if usesIgnition(revision.Image) {
+		uuid, rendered.Ignition, rendered.Commands = uuidMark, kubeadmUnit, []string{fillInUUID}
+	}
+	rendered.Registration.KubeletExtraArgs = []bootstrapv1.Arg{{Name: "provider-id", Value: new("proxmox://" + uuid)}}
+	kubevip.Add(rendered, revision.Reserved.Endpoint, revision.Image.Version)
+}
