@@ -6,6 +6,11 @@ package versions
 type Catalogue struct {
 	sources    map[string]Source
 	components map[string]Component
+	// releases has each component's, newest first.
+	releases map[string][]Version
+	// managers has, for Kubernetes, the distributions that stand for it in the management cluster.
+	managers map[string][]string
+	cores    []string
 }
 
 // Source is a document that facts were taken from.
@@ -31,6 +36,8 @@ type Component struct {
 	Name string `yaml:"name"`
 	Role string `yaml:"role"`
 	Note string `yaml:"note"`
+	// ReleasedWith names the component whose releases and dates are also this one's.
+	ReleasedWith string `yaml:"releasedWith"`
 
 	Releases  []Releases  `yaml:"releases"`
 	Lifecycle []Lifecycle `yaml:"lifecycle"`

@@ -13,14 +13,11 @@ import (
 const (
 	workloadCluster   = "workload"
 	managementCluster = "management"
+	samePatch         = "patch"
 )
 
 var (
-	evidences = []string{string(FirstHand), string(PinList), string(SecondHand)}
-	roles     = []string{
-		"core", "infrastructure", "bootstrap", "control-plane", "ipam", "addon-provider",
-		"kubernetes", "distribution", "os", "addon", "chart", "tool", "platform",
-	}
+	evidences   = []string{string(FirstHand), string(PinList), string(SecondHand)}
 	skewedParts = []string{"api-server", kubelet, "kube-proxy", "controller-manager", "scheduler", "cloud-controller-manager", "kubectl"}
 )
 
@@ -48,6 +45,9 @@ func (k *checker) component(c Component) {
 	where := "component " + finding.Quote(c.Name)
 	k.that(len(validation.IsDNS1123Label(c.Name)) == 0, where, "that is no name; use lower-case letters, digits and hyphens")
 	k.among(roles, where, "role", c.Role)
+	if c.ReleasedWith != "" {
+		k.among(k.components, where+": releasedWith", "component", c.ReleasedWith)
+	}
 	for i, releases := range c.Releases {
 		entry := where + ": " + finding.Element("releases", i)
 		k.among(k.sources, entry, "source", releases.Source)
@@ -122,7 +122,7 @@ func (r Rule) check(k *checker, where string) {
 	k.among(k.components, where, "component", r.Component)
 	k.that(!r.Versions.given() || r.Same == "", where, `it has both "versions" and "same"; keep one`)
 	if r.Same != "" {
-		k.among([]string{"minor", "patch"}, where, `value of "same"`, r.Same)
+		k.among([]string{"minor", samePatch}, where, `value of "same"`, r.Same)
 	}
 	if r.Cluster != "" {
 		k.among([]string{workloadCluster, managementCluster}, where, "cluster", r.Cluster)

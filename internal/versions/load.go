@@ -91,6 +91,7 @@ func (c *Catalogue) with(files ...file) (*Catalogue, error) {
 	if problems = append(problems, merged.problems()...); len(problems) > 0 {
 		return nil, listed(problems)
 	}
+	merged.index()
 	return merged, nil
 }
 

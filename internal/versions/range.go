@@ -1,7 +1,9 @@
 package versions
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -46,6 +48,43 @@ func (r Range) tooOld(v Version) bool { return r.lowest != nil && v.compare(*r.l
 func (r Range) tooNew(v Version) bool { return r.highest != nil && v.compare(*r.highest) > 0 }
 
 func (r Range) holds(v Version) bool { return !r.tooOld(v) && !r.tooNew(v) }
+
+// words puts a range as people say it.
+func (r Range) words() string {
+	low, high := r.lowest, r.highest
+	switch {
+	case !r.given():
+		return "any version"
+	case high == nil:
+		return low.text + " or later"
+	case low == nil:
+		return "up to " + high.text
+	case low.text == high.text:
+		return low.text
+	case len(low.numbers) == 2 && len(high.numbers) == 2 && low.number(0) == high.number(0) && low.number(1)+1 == high.number(1):
+		return low.text + " and " + high.text
+	}
+	return low.text + " to " + high.text
+}
+
+// joined merges ranges that overlap or touch, and orders the rest from old to new.
+func joined(ranges []Range) []Range {
+	start := func(r Range) Version { return *cmp.Or(r.lowest, &Version{}) }
+	var merged []Range
+	for _, next := range slices.SortedFunc(slices.Values(ranges), func(a, b Range) int { return start(a).order(start(b)) }) {
+		if len(merged) == 0 || !merged[len(merged)-1].reaches(start(next)) {
+			merged = append(merged, next)
+		} else if last := &merged[len(merged)-1]; last.highest != nil && (next.highest == nil || last.tooNew(*next.highest)) {
+			last.highest = next.highest
+		}
+	}
+	return merged
+}
+
+// reaches reports whether there is no gap between the range's end and v.
+func (r Range) reaches(v Version) bool {
+	return !r.tooNew(v) || len(v.numbers) == 2 && len(r.highest.numbers) == 2 && v.number(0) == r.highest.number(0) && v.number(1) == r.highest.number(1)+1
+}
 
 // parseReleases reads one release, or a run of patches such as v0.7.0..v0.7.7.
 func parseReleases(text string) ([]Version, error) {

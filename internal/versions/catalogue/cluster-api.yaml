@@ -62,10 +62,12 @@ components:
     contracts:
       - {releases: 1.6..1.10, implements: v1beta1, source: cluster-api-tags}
       - {releases: 1.11..1.14, implements: v1beta2, accepts: [v1beta1], source: cluster-api-tags}
+      - {releases: 1.15, implements: v1beta2, accepts: [v1beta1], source: cluster-api-versions, note: "Announced."}
       - {releases: 1.16.., implements: v1beta2, source: cluster-api-versions, note: "The v1beta1 contract is to end in April 2027."}
     apis:
       - {releases: 1.6..1.10, served: [v1beta1], source: cluster-api-tags}
       - {releases: 1.11..1.14, served: [v1beta1, v1beta2], source: cluster-api-tags}
+      - {releases: 1.15, served: [v1beta1, v1beta2], source: cluster-api-versions, note: "Announced."}
       - {releases: 1.16.., served: [v1beta2], unserved: [v1beta1], source: cluster-api-versions, note: "Announced. Older copies say 1.14, which was postponed."}
     declared:
       - {releases: v1.6.0, component: kubernetes, cluster: workload, versions: 1.23..1.28, source: cluster-api-1.8-versions}
@@ -117,7 +119,7 @@ components:
 
   - name: clusterctl
     role: tool
-    note: It is released with cluster-api, whose releases are its own.
+    releasedWith: cluster-api
     declared:
       - {releases: 1.11.., component: cluster-api, versions: 1.11.., only: true, source: cluster-api-versions, note: "It cannot install, or upgrade to, a core on the v1beta1 contract."}
 

@@ -51,3 +51,14 @@ components:
       - {releases: v1.36.4+k3s1, released: 2026-08-27, source: k3s-notes}
     declared:
       - {component: kubernetes, cluster: management, same: patch, source: k3s-notes, note: "It is that Kubernetes."}
+    upgrades:
+      - {maxMinors: 1, source: kubernetes-skew}
+
+  - name: management-kubernetes
+    role: distribution
+    note: The management cluster's Kubernetes, where that is not k3s.
+    releasedWith: kubernetes
+    declared:
+      - {component: kubernetes, cluster: management, same: patch, source: kubernetes-skew, note: "It is that Kubernetes."}
+    upgrades:
+      - {maxMinors: 1, source: kubernetes-skew}
