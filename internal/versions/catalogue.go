@@ -38,6 +38,8 @@ type Component struct {
 	Note string `yaml:"note"`
 	// ReleasedWith names the component whose releases and dates are also this one's.
 	ReleasedWith string `yaml:"releasedWith"`
+	// Upstream is where new releases are found.
+	Upstream Upstream `yaml:"upstream"`
 
 	Releases  []Releases  `yaml:"releases"`
 	Lifecycle []Lifecycle `yaml:"lifecycle"`
@@ -57,6 +59,9 @@ type Component struct {
 	Upgrades []Upgrade `yaml:"upgrades"`
 	Skew     []Skew    `yaml:"skew"`
 	Defects  []Defect  `yaml:"defects"`
+
+	// refreshed holds the releases that were found upstream. With none, it still tells when that was.
+	refreshed Releases
 }
 
 // Releases lists versions that a source names.

@@ -13,19 +13,23 @@ const refreshCure = `run "slipway versions refresh"`
 // Check reports errors for pins that cannot work together, and warnings for those that may not.
 // At gives the place of a component's findings. Today is a date such as 2026-12-25, or empty to skip dates.
 func (c *Catalogue) Check(at func(component string) finding.Report, pins Pins, today string) {
-	c.check(at, pins, today, func(string) bool { return true })
+	c.check(at, pins, today, false)
 }
 
-// CheckInventory is Check for pins from a list of providers, which cannot show what else is installed.
+// CheckInventory is Check for pins from a list of providers, which cannot show what else is
+// installed, and may hold somebody's own builds.
 func (c *Catalogue) CheckInventory(at func(component string) finding.Report, pins Pins, today string) {
-	c.check(at, pins, today, c.runsInManager)
+	c.check(at, pins, today, true)
 }
 
-func (c *Catalogue) check(at func(string) finding.Report, pins Pins, today string, visible func(string) bool) {
+func (c *Catalogue) check(at func(string) finding.Report, pins Pins, today string, inventory bool) {
 	s := c.known(pins)
 	for _, name := range c.inOrder(installOrder, maps.Keys(pins)) {
 		v, problem, cure := c.readPin(name, pins[name])
-		if problem != "" {
+		if problem != "" && inventory {
+			at(name).Warn("not checked: "+problem, "give the release that it was built from as NAME@VERSION")
+			continue
+		} else if problem != "" {
 			at(name).Error(problem, cure)
 			continue
 		}
@@ -35,7 +39,7 @@ func (c *Catalogue) check(at func(string) finding.Report, pins Pins, today strin
 			case !l.binds(PolicyContract) || !c.breaks(l, s) || given && !read:
 			case !given && l.kind == coreRequirement:
 				at(name).Warn(fmt.Sprintf("not checked: %s against %s, which is not pinned", name, l.target), "add "+l.target)
-			case !given && !visible(l.target):
+			case !given && inventory && !c.runsInManager(l.target):
 				at(name).Warn(fmt.Sprintf("not checked: %s, which is no provider", c.say([]Version{v}, l)), "make sure that it is installed")
 			default:
 				at(name).Error(c.sayBroken(l, s), c.cure(l, s))
@@ -51,16 +55,24 @@ func (c *Catalogue) check(at func(string) finding.Report, pins Pins, today strin
 	c.warnIfOld(at, s, today)
 }
 
-// cure offers the newest release of either side that keeps to the other.
+// cure offers the newest release of either side that the owner declares, or else that it does not rule out.
 func (c *Catalogue) cure(l limit, s state) string {
-	var ways []string
-	if releases := c.offered(l.target, Version{}); slices.ContainsFunc(releases, c.test(l)) {
-		ways = append(ways, fmt.Sprintf("%s %s", l.target, releases[slices.IndexFunc(releases, c.test(l))]))
-	}
+	sides := []string{l.target}
 	if _, pinned := s[l.target]; pinned {
-		for _, v := range c.offered(l.owner, Version{}) {
-			if !slices.ContainsFunc(c.limitsOf(l.owner, v), func(other limit) bool { return other.target == l.target && c.breaks(other, s) }) {
-				ways = append(ways, fmt.Sprintf("%s %s", l.owner, v))
+		sides = append(sides, l.owner)
+	}
+	var ways []string
+	for _, name := range sides {
+		releases := c.offered(name, Version{})
+		for _, policy := range []Policy{PolicyDeclared, PolicyContract} {
+			fit := slices.IndexFunc(releases, func(v Version) bool {
+				moved := s.with(name, v)
+				return !slices.ContainsFunc(c.limitsOf(l.owner, moved[l.owner]), func(other limit) bool {
+					return other.target == l.target && other.binds(policy) && c.breaks(other, moved)
+				})
+			})
+			if fit >= 0 {
+				ways = append(ways, name+" "+releases[fit].text)
 				break
 			}
 		}

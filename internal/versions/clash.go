@@ -50,6 +50,9 @@ func (p *problem) clash(request Request) *Clash {
 }
 
 func (v variable) sayRequest() string {
+	if v.installed {
+		return fmt.Sprintf("%s is at %s, and goes back only if that is asked for", v.name, v.asked)
+	}
 	text := strings.TrimSpace(v.name+" "+v.asked.text) + " is asked for"
 	if len(v.fitting) == 0 {
 		text += ", but the catalogue lists no release of it"

@@ -48,6 +48,7 @@ func (k *checker) component(c Component) {
 	if c.ReleasedWith != "" {
 		k.among(k.components, where+": releasedWith", "component", c.ReleasedWith)
 	}
+	c.Upstream.check(k, where+": upstream")
 	for i, releases := range c.Releases {
 		entry := where + ": " + finding.Element("releases", i)
 		k.among(k.sources, entry, "source", releases.Source)

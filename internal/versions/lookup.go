@@ -35,7 +35,8 @@ func (c *Catalogue) Names() []string { return slices.Sorted(maps.Keys(c.componen
 
 func (c *Catalogue) listsOf(name string) []Releases {
 	component := c.components[name]
-	return slices.Concat(component.Releases, c.components[component.ReleasedWith].Releases)
+	other := c.components[component.ReleasedWith]
+	return slices.Concat(component.Releases, other.Releases, []Releases{component.refreshed, other.refreshed})
 }
 
 // Spell returns a version as the catalogue writes that component's, with or without the "v".

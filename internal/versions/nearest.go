@@ -53,7 +53,7 @@ func (p *problem) relax(request Request, inOrder []*search.Constraint) Request {
 			continue
 		}
 		closest := v.closest(p.Possible(held, wish.Owner))
-		held = append(held, p.Restrict(wish.Owner, v.where(func(r Version) bool { return r.text == closest.text }, false)))
+		held = append(held, p.exactly(wish.Owner, closest))
 		if !v.asked.exact() && closest.prerelease == "" {
 			closest = closest.series()
 		}

@@ -24,6 +24,12 @@ func (c *Catalogue) known(pins Pins) state {
 	return s
 }
 
+// PinProblem says what is wrong with a pin's name or with the form of its version, if anything is.
+func (c *Catalogue) PinProblem(name, version string) (problem, cure string) {
+	_, problem, cure = c.readPin(name, version)
+	return problem, cure
+}
+
 func (c *Catalogue) readPin(name, text string) (v Version, problem, cure string) {
 	if problem, cure := c.unknownComponent(name); problem != "" {
 		return Version{}, problem, cure
@@ -35,6 +41,9 @@ func (c *Catalogue) readPin(name, text string) (v Version, problem, cure string)
 	example := "v1.2.3"
 	if newest, known := c.newestOf(name, v); known {
 		example = newest.text
+	}
+	if text == "" {
+		return Version{}, name + " has no version", "give one like " + example
 	}
 	return Version{}, fmt.Sprintf("%s is not an exact version of %s", finding.Quote(text), name), "write one like " + example
 }

@@ -20,6 +20,8 @@ type variable struct {
 	asked Version
 	// fitting are the releases that the request means.
 	fitting []Version
+	// installed is set where asked is only where the component starts from.
+	installed bool
 }
 
 func (v variable) where(test func(Version) bool, orAbsent bool) search.Set {
@@ -144,6 +146,10 @@ func (p *problem) addRules(owner int, position map[string]int) {
 			holders[l].Add(i + 1)
 		}
 	}
+}
+
+func (p *problem) exactly(variable int, release Version) *search.Constraint {
+	return p.Restrict(variable, p.variables[variable].where(func(v Version) bool { return v.text == release.text }, false))
 }
 
 // best returns the newest pins that keep to the requests, or nil.

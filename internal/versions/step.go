@@ -35,15 +35,16 @@ func (c Component) barriers(from, to Version) []barrier {
 	if down {
 		cure = fmt.Sprintf("keep %s, or take a later release", from)
 	}
+	minors := to.number(1) - from.number(1)
 	for _, rule := range c.Upgrades {
 		switch {
 		case down && rule.NoDowngrade && (rule.covers(from) || rule.covers(to)):
 			add(cure, "it does not support downgrades")
 			return barriers
-		case down || !rule.covers(to) || from.sameMinor(to):
-		case rule.MaxMinors > 0 && from.number(0) == to.number(0) && to.number(1)-from.number(1) > rule.MaxMinors:
-			add(cure, "an upgrade goes up at most %s", finding.Count(rule.MaxMinors, "minor"))
-		case !rule.From.holds(from):
+		case !rule.covers(to) || from.sameMinor(to):
+		case rule.MaxMinors > 0 && from.number(0) == to.number(0) && max(minors, -minors) > rule.MaxMinors:
+			add(cure, "it moves at most %s at a time", finding.Count(rule.MaxMinors, "minor"))
+		case !down && !rule.From.holds(from):
 			add(cure, "%s is reached only from %s", to.series(), rule.From.words())
 		}
 	}

@@ -41,6 +41,7 @@ sources:
 components:
   - name: cluster-autoscaler
     role: addon
+    upstream: {image: registry.k8s.io/autoscaling/cluster-autoscaler}
     releases:
       - {versions: [v1.30.7, v1.31.5, v1.32.7, v1.33.6, v1.34.5, v1.35.2, v1.36.1], source: autoscaler-readme}
       - {versions: [v1.30.6, v1.31.4, v1.32.3, v1.33.1, v1.34.0, v1.35.0], source: autoscaler-references, note: "Each minor's first that reads v1beta2 references. v1.36.1 reads them too."}
@@ -84,6 +85,7 @@ components:
 
   - name: cluster-autoscaler-chart
     role: chart
+    upstream: {helmRepository: "https://kubernetes.github.io/autoscaler", chart: cluster-autoscaler}
     releases:
       - {versions: [9.37.0, 9.38.0, 9.45.0, 9.47.0, 9.51.0], source: autoscaler-readme}
       - {versions: [9.59.0], source: autoscaler-chart}
@@ -92,6 +94,7 @@ components:
 
   - name: cilium
     role: addon
+    upstream: {helmRepository: "https://helm.cilium.io", chart: cilium}
     note: Its chart's kubeVersion is far looser than what is tested, and is left out.
     releases:
       - {versions: [1.18.14], source: cilium-1.18-compatibility}
@@ -111,6 +114,7 @@ components:
 
   - name: kube-vip
     role: addon
+    upstream: {image: ghcr.io/kube-vip/kube-vip}
     note: Its Kubernetes range is unknown.
     releases:
       - {versions: [v0.6.4], source: vsphere-tags}
@@ -127,6 +131,7 @@ components:
 
   - name: kubelet-csr-approver
     role: addon
+    upstream: {image: ghcr.io/postfinance/kubelet-csr-approver}
     note: Its Kubernetes range is unknown.
     releases:
       - {versions: [v1.2.14], source: csr-approver-tags}

@@ -37,6 +37,7 @@ sources:
 components:
   - name: cluster-api
     role: core
+    upstream: {goModule: sigs.k8s.io/cluster-api}
     note: The core and both kubeadm providers, which share a version. A self-hosted cluster is also a management cluster.
     releases:
       - {versions: [v1.6.8, v1.7.9, v1.8.12, v1.9.11, v1.10.10, v1.11.11, v1.12.11, v1.13.5, v1.14.0], source: cluster-api-tags}
@@ -125,5 +126,6 @@ components:
 
   - name: cert-manager
     role: addon
+    upstream: {goModule: github.com/cert-manager/cert-manager}
     releases:
       - {versions: [v1.21.0, v1.21.1], source: clusterctl-cert-manager}

@@ -9,6 +9,7 @@ sources:
 components:
   - name: image-builder
     role: tool
+    upstream: {image: registry.k8s.io/scl-image-builder/cluster-node-image-builder-amd64}
     releases:
       - {versions: [v0.1.55], source: image-builder-pins}
     ships:

@@ -25,6 +25,9 @@ sources:
 components:
   - name: metal3
     role: infrastructure
+    upstream:
+      goModule: github.com/metal3-io/cluster-api-provider-metal3
+      metadata: https://github.com/metal3-io/cluster-api-provider-metal3/releases/download/{version}/metadata.yaml
     releases:
       - {versions: [v1.6.0..v1.6.3, v1.7.0..v1.7.4, v1.8.0..v1.8.6, v1.9.0..v1.9.5, v1.10.0..v1.10.5], source: metal3-tags}
       - {versions: [v1.11.0..v1.11.8, v1.12.0..v1.12.7, v1.13.0..v1.13.2, v1.14.0-rc.0], source: metal3-tags}
@@ -48,6 +51,9 @@ components:
 
   - name: kubevirt
     role: infrastructure
+    upstream:
+      goModule: github.com/kubernetes-sigs/cluster-api-provider-kubevirt
+      metadata: https://github.com/kubernetes-sigs/cluster-api-provider-kubevirt/releases/download/{version}/metadata.yaml
     note: It declares no Cluster API version.
     releases:
       - {versions: [v0.1.9, v0.10.0..v0.10.5, v0.11.0..v0.11.2], source: kubevirt-tags}
@@ -76,6 +82,9 @@ components:
 
   - name: libvirt
     role: infrastructure
+    upstream:
+      goModule: github.com/joshuagrisham/cluster-api-provider-libvirt
+      metadata: https://github.com/joshuagrisham/cluster-api-provider-libvirt/releases/download/{version}/metadata.yaml
     releases:
       - {versions: [v0.1.0, v0.2.0], source: libvirt-tags}
       - {versions: [v0.2.1], source: operator-candidates}

@@ -17,6 +17,7 @@ sources:
 components:
   - name: kubernetes
     role: kubernetes
+    upstream: {goModule: k8s.io/kubernetes}
     releases:
       - {versions: [v1.27.16, v1.28.15, v1.29.15, v1.30.14, v1.31.14, v1.32.13, v1.33.13, v1.34.11, v1.35.8, v1.36.4], source: kubernetes-dates}
       - {versions: [v1.36.0..v1.36.3], source: k3s-notes}
@@ -43,6 +44,7 @@ components:
 
   - name: k3s
     role: distribution
+    upstream: {image: docker.io/rancher/k3s}
     note: Its end-of-life dates are unknown.
     releases:
       - {versions: [v1.36.0+k3s1..v1.36.4+k3s1], source: k3s-notes}

@@ -17,6 +17,9 @@ sources:
 components:
   - name: openstack
     role: infrastructure
+    upstream:
+      goModule: github.com/kubernetes-sigs/cluster-api-provider-openstack
+      metadata: https://github.com/kubernetes-sigs/cluster-api-provider-openstack/releases/download/{version}/metadata.yaml
     releases:
       - {versions: [v0.9.0..v0.9.2, v0.10.0..v0.10.8, v0.11.0..v0.11.8, v0.12.0..v0.12.7, v0.13.0..v0.13.9, v0.14.0..v0.14.7, v0.15.0-beta.0], source: openstack-tags}
     contracts:
@@ -51,11 +54,13 @@ components:
 
   - name: openstack-resource-controller
     role: addon
+    upstream: {goModule: github.com/k-orc/openstack-resource-controller}
     releases:
       - {versions: [v1.0.0, v1.0.2, v2.2.0, v2.3.0, v2.4.0, v2.6.0], source: openstack-tags}
 
   - name: openstack-cloud-controller-manager
     role: addon
+    upstream: {image: registry.k8s.io/provider-os/openstack-cloud-controller-manager}
     releases:
       - {versions: [v1.35.0], source: openstack-charts}
     declared:
@@ -63,6 +68,7 @@ components:
 
   - name: openstack-cloud-controller-manager-chart
     role: chart
+    upstream: {helmRepository: "https://kubernetes.github.io/cloud-provider-openstack", chart: openstack-cloud-controller-manager}
     releases:
       - {versions: [2.35.0, 2.36.0], source: openstack-charts}
     declared:
@@ -72,6 +78,7 @@ components:
 
   - name: openstack-cinder-csi
     role: addon
+    upstream: {image: registry.k8s.io/provider-os/cinder-csi-plugin}
     releases:
       - {versions: [v1.35.0], source: openstack-charts}
     declared:
@@ -79,6 +86,7 @@ components:
 
   - name: openstack-cinder-csi-chart
     role: chart
+    upstream: {helmRepository: "https://kubernetes.github.io/cloud-provider-openstack", chart: openstack-cinder-csi}
     releases:
       - {versions: [2.35.0, 2.36.0], source: openstack-charts}
     declared:
@@ -88,6 +96,7 @@ components:
 
   - name: openstack-manila-csi
     role: addon
+    upstream: {image: registry.k8s.io/provider-os/manila-csi-plugin}
     releases:
       - {versions: [v1.35.0], source: openstack-charts}
     declared:
@@ -95,6 +104,7 @@ components:
 
   - name: openstack-manila-csi-chart
     role: chart
+    upstream: {helmRepository: "https://kubernetes.github.io/cloud-provider-openstack", chart: openstack-manila-csi}
     releases:
       - {versions: [2.35.0, 2.36.0], source: openstack-charts}
     declared:

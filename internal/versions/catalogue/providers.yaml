@@ -21,6 +21,9 @@ sources:
 components:
   - name: ipam-in-cluster
     role: ipam
+    upstream:
+      goModule: github.com/kubernetes-sigs/cluster-api-ipam-provider-in-cluster
+      metadata: https://github.com/kubernetes-sigs/cluster-api-ipam-provider-in-cluster/releases/download/{version}/metadata.yaml
     note: It declares no Cluster API version.
     releases:
       - {versions: [v0.1.0, v1.0.0..v1.0.3, v1.1.0-rc.2], source: ipam-tags}
@@ -39,6 +42,9 @@ components:
 
   - name: kamaji
     role: control-plane
+    upstream:
+      goModule: github.com/clastix/cluster-api-control-plane-provider-kamaji
+      metadata: https://github.com/clastix/cluster-api-control-plane-provider-kamaji/releases/download/{version}/metadata.yaml
     note: It declares no Cluster API version. The contract of v0.21 is unknown.
     releases:
       - {versions: [v0.8.0, v0.11.0, v0.12.0, v0.14.2, v0.15.0, v0.17.0, v0.18.0, v0.19.0, v0.20.0], source: kamaji-tags, note: "The ends of the runs that were read."}
@@ -71,6 +77,7 @@ components:
 
   - name: kamaji-etcd-chart
     role: chart
+    upstream: {helmRepository: "https://clastix.github.io/charts", chart: kamaji-etcd}
     releases:
       - {versions: [0.18.1], source: operator-candidates}
     ships:
@@ -83,6 +90,9 @@ components:
 
   - name: helm
     role: addon-provider
+    upstream:
+      goModule: github.com/kubernetes-sigs/cluster-api-addon-provider-helm
+      metadata: https://github.com/kubernetes-sigs/cluster-api-addon-provider-helm/releases/download/{version}/metadata.yaml
     note: It declares no Cluster API version.
     releases:
       - {versions: [v0.2.0..v0.2.6, v0.3.0..v0.3.2, v0.4.0..v0.4.2, v0.5.0..v0.5.3, v0.6.0..v0.6.4], source: helm-tags}

@@ -41,6 +41,9 @@ sources:
 components:
   - name: proxmox
     role: infrastructure
+    upstream:
+      goModule: github.com/ionos-cloud/cluster-api-provider-proxmox
+      metadata: https://github.com/ionos-cloud/cluster-api-provider-proxmox/releases/download/{version}/metadata.yaml
     releases:
       - {versions: [v0.2.0, v0.3.0, v0.4.0, v0.5.0..v0.5.1, v0.6.0..v0.6.2, v0.7.0..v0.7.7, v0.8.0..v0.8.2, v0.9.0], source: proxmox-tags}
       - {versions: [v0.9.1], source: operator-pins}
@@ -98,12 +101,14 @@ components:
 
   - name: proxmox-cloud-controller-manager
     role: addon
+    upstream: {image: ghcr.io/sergelogvinov/proxmox-cloud-controller-manager}
     note: Its Kubernetes range is unknown.
     releases:
       - {versions: [v0.13.1], source: proxmox-cloud-controller-chart}
 
   - name: proxmox-cloud-controller-manager-chart
     role: chart
+    upstream: {image: ghcr.io/sergelogvinov/charts/proxmox-cloud-controller-manager}
     releases:
       - {versions: [0.2.27], source: proxmox-cloud-controller-chart}
     ships:
@@ -111,12 +116,14 @@ components:
 
   - name: proxmox-csi-plugin
     role: addon
+    upstream: {image: ghcr.io/sergelogvinov/proxmox-csi-controller}
     note: Its Kubernetes range is unknown.
     releases:
       - {versions: [v0.19.1], source: proxmox-csi-chart}
 
   - name: proxmox-csi-plugin-chart
     role: chart
+    upstream: {image: ghcr.io/sergelogvinov/charts/proxmox-csi-plugin}
     releases:
       - {versions: [0.5.9], source: proxmox-csi-chart}
     ships:

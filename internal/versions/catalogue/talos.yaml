@@ -37,6 +37,7 @@ sources:
 components:
   - name: talos
     role: os
+    upstream: {goModule: github.com/siderolabs/talos}
     releases:
       - {versions: [v1.5.6, v1.6.8, v1.7.7, v1.8.4, v1.9.6, v1.10.9, v1.11.6, v1.12.11, v1.13.9, v1.14.0-rc.1], source: talos-compatibility}
       - {versions: [v1.14.5], source: user-reports}
@@ -66,6 +67,9 @@ components:
 
   - name: talos-bootstrap
     role: bootstrap
+    upstream:
+      goModule: github.com/siderolabs/cluster-api-bootstrap-provider-talos
+      metadata: https://github.com/siderolabs/cluster-api-bootstrap-provider-talos/releases/download/{version}/metadata.yaml
     note: Its ranges of Kubernetes and Talos were read at each minor's newest patch, and are unknown for earlier ones.
     releases:
       - {versions: [v0.6.3..v0.6.12, v0.7.0-alpha.2], source: talos-bootstrap-tags}
@@ -85,6 +89,9 @@ components:
 
   - name: talos-control-plane
     role: control-plane
+    upstream:
+      goModule: github.com/siderolabs/cluster-api-control-plane-provider-talos
+      metadata: https://github.com/siderolabs/cluster-api-control-plane-provider-talos/releases/download/{version}/metadata.yaml
     releases:
       - {versions: [v0.5.4..v0.5.12], source: talos-control-plane-tags}
     contracts:
@@ -101,6 +108,9 @@ components:
 
   - name: sidero
     role: infrastructure
+    upstream:
+      goModule: github.com/siderolabs/sidero
+      metadata: https://github.com/siderolabs/sidero/releases/download/{version}/metadata.yaml
     note: Sidero Labs no longer develops it.
     releases:
       - {versions: [v0.6.2..v0.6.13], source: sidero-tags}

@@ -17,6 +17,9 @@ sources:
 components:
   - name: vsphere
     role: infrastructure
+    upstream:
+      goModule: github.com/kubernetes-sigs/cluster-api-provider-vsphere
+      metadata: https://github.com/kubernetes-sigs/cluster-api-provider-vsphere/releases/download/{version}/metadata.yaml
     note: It declares the pairs that it tests. Others are best effort.
     releases:
       - {versions: [v1.9.0..v1.9.6, v1.10.0..v1.10.4, v1.11.0..v1.11.3, v1.12.0..v1.12.1, v1.13.0..v1.13.1], source: vsphere-tags}
@@ -46,6 +49,7 @@ components:
 
   - name: vsphere-cpi
     role: addon
+    upstream: {image: registry.k8s.io/cloud-pv-vsphere/cloud-provider-vsphere}
     releases:
       - {versions: [1.35.1, 1.36.0], source: vsphere-cpi-readme}
     declared:
@@ -53,4 +57,5 @@ components:
 
   - name: vsphere-csi
     role: addon
+    upstream: {image: registry.k8s.io/csi-vsphere/driver}
     note: No release of it has been read.
