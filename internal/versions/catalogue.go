@@ -6,6 +6,11 @@ package versions
 type Catalogue struct {
 	sources    map[string]Source
 	components map[string]Component
+	// releases has each component's, newest first.
+	releases map[string][]Version
+	// managers has, for Kubernetes, the distributions that stand for it in the management cluster.
+	managers map[string][]string
+	cores    []string
 }
 
 // Source is a document that facts were taken from.
@@ -31,6 +36,10 @@ type Component struct {
 	Name string `yaml:"name"`
 	Role string `yaml:"role"`
 	Note string `yaml:"note"`
+	// ReleasedWith names the component whose releases and dates are also this one's.
+	ReleasedWith string `yaml:"releasedWith"`
+	// Upstream is where new releases are found.
+	Upstream Upstream `yaml:"upstream"`
 
 	Releases  []Releases  `yaml:"releases"`
 	Lifecycle []Lifecycle `yaml:"lifecycle"`
@@ -50,6 +59,9 @@ type Component struct {
 	Upgrades []Upgrade `yaml:"upgrades"`
 	Skew     []Skew    `yaml:"skew"`
 	Defects  []Defect  `yaml:"defects"`
+
+	// refreshed holds the releases that were found upstream. With none, it still tells when that was.
+	refreshed Releases
 }
 
 // Releases lists versions that a source names.
