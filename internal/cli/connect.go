@@ -107,6 +107,7 @@ func knownKinds() meta.RESTMapper {
 	for _, kind := range []string{v1.KindStack, v1.KindSite, v1.KindNodeImage} {
 		mapper.Add(v1.GroupVersion.WithKind(kind), meta.RESTScopeRoot)
 	}
+	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
 	for _, kind := range []schema.GroupVersionKind{
 		v1.GroupVersion.WithKind(v1.KindManagedCluster), v1.GroupVersion.WithKind("ClusterPlan"), v1.GroupVersion.WithKind("ClusterRevision"),
 		v1.GroupVersion.WithKind(v1.KindClusterTemplate),

@@ -17,11 +17,11 @@ import (
 func (a *app) image() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "image",
-		Short: "Build node images",
+		Short: "List and build node images",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.imageBuild())
+	cmd.AddCommand(a.imageList(), a.imageBuild())
 	return cmd
 }
 
@@ -71,11 +71,11 @@ func (a *app) runImageBuild(ctx context.Context, o buildOptions) error {
 	if err != nil {
 		return err
 	}
-	at, err := chooseSite(known.Sites, o.site)
+	at, err := chooseSite(known.Sites, o.site, "give --site")
 	if err != nil {
 		return err
 	}
-	declared := slices.DeleteFunc(known.Images, func(image *v1.NodeImage) bool { return image.Spec.Site != at.Name })
+	declared := imagesAt(known, at)
 	if o.request.Version == "" && o.request.From == "" {
 		if m != nil || len(declared) != 1 {
 			return refuse("say which Kubernetes to build, as in --version 1.34.3")
@@ -136,7 +136,8 @@ func (a *app) sitesAndImages(ctx context.Context, paths []string) (*manager, *sp
 	return m, known, nil
 }
 
-func chooseSite(sites []*v1.Site, name string) (*v1.Site, error) {
+// chooseSite is told how the command takes a Site's name.
+func chooseSite(sites []*v1.Site, name, how string) (*v1.Site, error) {
 	i := slices.IndexFunc(sites, func(candidate *v1.Site) bool { return candidate.Name == name })
 	switch {
 	case len(sites) == 0:
@@ -144,7 +145,7 @@ func chooseSite(sites []*v1.Site, name string) (*v1.Site, error) {
 	case name == "" && len(sites) == 1:
 		return sites[0], nil
 	case name == "":
-		return nil, refuse("there are several Sites; give --site one of: %s", finding.Choices(spec.NamesOf(sites)))
+		return nil, refuse("there are several Sites; %s one of: %s", how, finding.Choices(spec.NamesOf(sites)))
 	case i < 0:
 		return nil, refuse("there is no Site %s; %s", finding.Quote(name), finding.Pick(name, spec.NamesOf(sites)))
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"embed"
 	"errors"
 	"io/fs"
@@ -25,40 +26,54 @@ var starterTemplates embed.FS
 
 var starterFiles = []string{"site.yaml", "cluster.yaml"}
 
-type initOptions struct{ kind, dir, name, version string }
+type initOptions struct {
+	kind, dir, name, version, addresses string
+	loginOptions
+}
 
 // starter is what the templates are filled from.
 type starter struct {
 	Site    v1.Site
-	Image   *v1.NodeImage
+	Images  []*v1.NodeImage
 	Cluster v1.ManagedCluster
+	// ToBuild is true for images that do not exist yet.
+	ToBuild bool
+
+	credentials site.Credentials
 }
 
 func (a *app) initialize() *cobra.Command {
 	o := initOptions{kind: a.providers.Kinds()[0]}
 	cmd := &cobra.Command{
-		Use:       "init [SITE-KIND]",
-		Short:     "Write starter files",
-		Long:      `Writes site.yaml, with a Site and a NodeImage, and cluster.yaml. It overwrites nothing.`,
-		Example:   `  slipway init local --name trial`,
+		Use:   "init [SITE-KIND]",
+		Short: "Write starter files",
+		Long: `Writes site.yaml, with a Site and a NodeImage, and cluster.yaml. It overwrites nothing.
+
+For a cloud it logs in, as "slipway site login" does, takes the Site and the
+NodeImages from what the cloud has, and checks the files against it. A running
+manager that has no credentials for the Site gets these.`,
+		Example: `  slipway init local --name trial
+  slipway init proxmox --url https://pve.example.org:8006 --addresses 192.0.2.10-192.0.2.99`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: a.providers.Kinds(),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
 				o.kind = args[0]
 			}
-			return a.runInit(o)
+			return a.runInit(cmd.Context(), o)
 		},
 	}
 	cmd.Flags().StringVar(&o.dir, "dir", ".", "folder to write into")
 	cmd.Flags().StringVar(&o.name, "name", "demo", "name of the cluster")
-	cmd.Flags().StringVar(&o.version, "version", "", "exact Kubernetes version (default: the one that Slipway is tested with)")
+	cmd.Flags().StringVar(&o.version, "version", "", "exact Kubernetes version (default: the one that Slipway is tested with, or a cloud's newest)")
+	cmd.Flags().StringVar(&o.addresses, "addresses", "", "`FIRST-LAST` of the addresses that clusters in a cloud may have")
+	o.addFlags(cmd)
 	_ = cmd.MarkFlagDirname("dir")
 	return cmd
 }
 
-func (a *app) runInit(o initOptions) error {
-	values, err := a.starterFor(o)
+func (a *app) runInit(ctx context.Context, o initOptions) error {
+	values, err := a.starterFor(ctx, o)
 	if err != nil {
 		return err
 	}
@@ -101,17 +116,27 @@ func (a *app) runInit(o initOptions) error {
 		}
 		a.printf("%s", filepath.Join(o.dir, name))
 	}
+	if values.credentials != nil {
+		a.finishCloud(ctx, values, reader)
+		return nil
+	}
 	a.sayf("\nNext, in that folder (the local site needs root):\n  slipway up --detach\n  slipway image build -f site.yaml\n  slipway apply -f site.yaml -f cluster.yaml --wait\n\nTo try it without root or real machines, give \"up\" --simulate and build no image.")
 	return nil
 }
 
-func (a *app) starterFor(o initOptions) (*starter, error) {
+func (a *app) starterFor(ctx context.Context, o initOptions) (*starter, error) {
+	if err := checkVersionFlag(o.version); err != nil {
+		return nil, err
+	}
+	if cloud, ok := a.providers.Named(o.kind).(site.Cloud); ok {
+		return a.surveyed(ctx, cloud, o)
+	}
 	provider, ok := a.providers.Named(o.kind).(site.Starter)
 	if !ok {
 		return nil, refuse("there is no kind of site called %s; %s", finding.Quote(o.kind), finding.Pick(o.kind, a.providers.Kinds()))
 	}
-	if err := checkVersionFlag(o.version); err != nil {
-		return nil, err
+	if o.addresses != "" || o.loginOptions != (loginOptions{}) {
+		return nil, refuse("a %s site takes no --url, --from, --ca-file or --addresses; leave them out, or name a cloud's kind", o.kind)
 	}
 	settings, image, err := provider.Start(o.version)
 	if err != nil {
@@ -119,13 +144,17 @@ func (a *app) starterFor(o initOptions) (*starter, error) {
 	}
 	version, _ := spec.ParseVersion(image.Version)
 	return &starter{
-		Site:  v1.Site{ObjectMeta: metav1.ObjectMeta{Name: o.kind}, Spec: settings},
-		Image: nodeImageAt(o.kind, image),
-		Cluster: v1.ManagedCluster{
-			ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: o.name},
-			Spec:       v1.ManagedClusterSpec{Site: o.kind, Version: spec.Version{Minor: version.Minor}.String()},
-		},
+		Site:   v1.Site{ObjectMeta: metav1.ObjectMeta{Name: o.kind}, Spec: settings},
+		Images: []*v1.NodeImage{nodeImageAt(o.kind, image)}, ToBuild: true,
+		Cluster: starterCluster(o, version),
 	}, nil
+}
+
+func starterCluster(o initOptions, version spec.Version) v1.ManagedCluster {
+	return v1.ManagedCluster{
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: o.name},
+		Spec:       v1.ManagedClusterSpec{Site: o.kind, Version: spec.Version{Minor: version.Minor}.String()},
+	}
 }
 
 func checkVersionFlag(version string) error {

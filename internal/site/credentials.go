@@ -14,6 +14,11 @@ type Credentials map[string][]byte
 // Login returns a Site's credentials. A connection that needs none never calls it.
 type Login func(ctx context.Context) (Credentials, error)
 
+// Login returns the way to credentials that are at hand.
+func (c Credentials) Login() Login {
+	return func(context.Context) (Credentials, error) { return c, nil }
+}
+
 // SecretReader returns the data of a Secret in v1.CredentialsNamespace, or ErrNoSecret.
 type SecretReader func(ctx context.Context, name string) (Credentials, error)
 

@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"fmt"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -32,4 +33,57 @@ type Starter interface {
 	// Start returns a Site, and the image for a first cluster. An empty version
 	// leaves the choice to the provider.
 	Start(version string) (v1.SiteSpec, v1.NodeImageSpec, error)
+}
+
+// Cloud is a Provider whose sites are reached with credentials. Only commands
+// use it: they call the cloud from where they run, as the person who runs them.
+type Cloud interface {
+	// LogIn makes the data of a Site's Secret from what the cloud handed out, and
+	// proves it. It fails with a Problem that names the stage. Missing privileges go to the report.
+	LogIn(ctx context.Context, r finding.Report, request LoginRequest) (Credentials, error)
+	// Images lists what machines could boot.
+	Images(ctx context.Context, login Login) ([]FoundImage, error)
+	// Survey proposes a Site, less its credentials' name, for some addresses that are free. Its doubts go to the report.
+	Survey(ctx context.Context, r finding.Report, login Login, addresses string) (v1.SiteSpec, []FoundImage, error)
+}
+
+// LoginRequest is what a person has for logging in.
+type LoginRequest struct {
+	// Site is defaulted, or nil if there is none yet.
+	Site *v1.SiteSpec
+	URL  string
+	// Given is the cloud's own output, unedited. Without any, the environment is read, and then the person asked.
+	Given  []byte
+	Getenv func(string) string
+	// Ask reads an answer without showing it. It is nil when nobody is there.
+	Ask func(question string) (string, error)
+	// Authority is a certificate authority to trust, in PEM form.
+	Authority []byte
+	// Stored is the Secret that this login replaces, if any.
+	Stored Credentials
+}
+
+// FoundImage is an image at a site, and what its marks say that it holds.
+type FoundImage struct {
+	Ref string `json:"ref"`
+	// Location is where it is, in the site's own words.
+	Location string `json:"location,omitempty"`
+	// Version is empty if the marks give none, or several.
+	Version string `json:"version,omitempty"`
+	// Evidence is what the version was taken from.
+	Evidence string `json:"evidence"`
+	OS       string `json:"os,omitempty"`
+}
+
+// Describe says what an image's marks make of it.
+func Describe(ref, location string, marks ...Mark) FoundImage {
+	image := FoundImage{Ref: ref, Location: location, OS: SystemOf(marks...), Evidence: "none"}
+	switch claims := Claims(marks...); len(claims) {
+	case 0:
+	case 1:
+		image.Version, image.Evidence = claims[0].Version, claims[0].Kind
+	default:
+		image.Evidence = fmt.Sprintf("%s contradicts %s", claims[0], claims[1])
+	}
+	return image
 }

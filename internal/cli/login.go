@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site"
+)
+
+// maxLoginFile leaves room in a Secret, which holds 1 MiB.
+const maxLoginFile = 512 << 10
+
+// loginOptions are the flags of the commands that log in to a cloud. None takes a secret.
+type loginOptions struct{ url, from, caFile string }
+
+func (o *loginOptions) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.url, "url", "", "`URL` of the cloud's API")
+	cmd.Flags().StringVar(&o.from, "from", "", "`file` with the credentials as the cloud handed them out, or - for standard input")
+	cmd.Flags().StringVar(&o.caFile, "ca-file", "", "`file` with the authority that signed the cloud's certificate (default: the system's, and one that is stored)")
+}
+
+// logIn returns credentials that have passed every stage.
+func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, settings *v1.SiteSpec, stored site.Credentials) (site.Credentials, error) {
+	request := site.LoginRequest{Site: settings, URL: o.url, Getenv: a.Getenv, Stored: stored}
+	var err error
+	if request.Given, err = a.readLoginFile("--from", o.from); err != nil {
+		return nil, err
+	}
+	if request.Authority, err = a.readLoginFile("--ca-file", o.caFile); err != nil {
+		return nil, err
+	}
+	if fd, ok := terminal(a.Stdin); ok {
+		request.Ask = func(question string) (string, error) {
+			_, _ = fmt.Fprintf(a.Stderr, "%s, not shown: ", question)
+			answer, err := term.ReadPassword(fd)
+			a.sayf("")
+			return string(answer), err
+		}
+	}
+	var findings finding.List
+	credentials, err := cloud.LogIn(ctx, findings.About(v1.ObjectRef{}), request)
+	if err != nil {
+		return nil, refuseProblem(err)
+	}
+	a.sayf("Reached the cloud, trusted its certificate and logged in.")
+	return credentials, a.showFindings(findings)
+}
+
+// readLoginFile does not repeat the path, which may be a secret that was put there by mistake.
+func (a *app) readLoginFile(flag, path string) ([]byte, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := a.readLimited(path)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return nil, refuse("cannot read the file of %s: %v", flag, err)
+	}
+	if len(data) > maxLoginFile {
+		return nil, refuse("the file of %s is over %d KiB; check that it is the one you meant", flag, maxLoginFile>>10)
+	}
+	return data, nil
+}
+
+func credentialsSecret(name string, credentials site.Credentials) *corev1.Secret {
+	return &corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: v1.CredentialsNamespace, Name: name},
+		Data:       credentials,
+	}
+}
+
+// readSecret implements site.SecretReader.
+func (m *manager) readSecret(ctx context.Context, name string) (site.Credentials, error) {
+	var secret corev1.Secret
+	err := m.Get(ctx, client.ObjectKey{Namespace: v1.CredentialsNamespace, Name: name}, &secret)
+	if apierrors.IsNotFound(err) {
+		return nil, site.ErrNoSecret
+	}
+	return secret.Data, err
+}
+
+// storeSecret replaces the data whole, so that nothing of an earlier login stays.
+func (m *manager) storeSecret(ctx context.Context, name string, credentials site.Credentials) (outcome, error) {
+	secret, stored := credentialsSecret(name, credentials), &corev1.Secret{}
+	switch err := m.Get(ctx, client.ObjectKeyFromObject(secret), stored); {
+	case apierrors.IsNotFound(err):
+	case err != nil:
+		return "", err
+	case equality.Semantic.DeepEqual(stored.Data, secret.Data):
+		return unchanged, nil
+	default:
+		stored.Data = secret.Data
+		return configured, m.Update(ctx, stored, fieldOwner)
+	}
+	err := m.Create(ctx, secret.DeepCopy(), fieldOwner)
+	if isMissingNamespace(err) {
+		if err = client.IgnoreAlreadyExists(m.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: secret.Namespace}})); err == nil {
+			err = m.Create(ctx, secret, fieldOwner)
+		}
+	}
+	return created, err
+}
