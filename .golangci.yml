@@ -60,6 +60,7 @@ linters:
             - "**/internal/render/**"
             - "**/internal/review/**"
             - "**/internal/spec/**"
+            - "**/internal/stack/**"
             - "**/internal/versions/**"
             - "!$test"
           allow:
@@ -73,6 +74,7 @@ linters:
             - github.com/slipway-k8s/slipway/internal/render
             - github.com/slipway-k8s/slipway/internal/site$
             - github.com/slipway-k8s/slipway/internal/spec
+            - github.com/slipway-k8s/slipway/internal/stack
             - github.com/slipway-k8s/slipway/internal/versions
             - go.yaml.in/yaml/v3
             - go4.org/netipx
@@ -96,7 +98,7 @@ linters:
     rules:
       # Cluster API's webhooks cannot be set up without its old API versions.
       - {linters: [staticcheck], path: builtin/controllers/clusterapi.go, text: 'SA1019: "sigs.k8s.io/cluster-api/api/'}
-      - {linters: [forbidigo], path-except: 'internal/(explain|finding|names|plan|render|review|spec|versions)/'}
+      - {linters: [forbidigo], path-except: 'internal/(explain|finding|names|plan|render|review|spec|stack|versions)/'}
       - {linters: [errcheck], source: '^\s*defer .*\.Close\(\)$'}
 
 formatters:

@@ -28,11 +28,17 @@ type ClusterPlan struct {
 
 // ClusterPlanSpec holds the documents to judge.
 type ClusterPlanSpec struct {
-	// Documents are Sites, NodeImages, and the ClusterTemplates and ManagedClusters
+	// Documents are a Stack, Sites, NodeImages, and the ClusterTemplates and ManagedClusters
 	// of the plan's own namespace. They are judged together, on top of what the manager holds.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=2000
 	Documents []runtime.RawExtension `json:"documents"`
+
+	// Components asks for offers of a Stack that has these too. Each has a
+	// version, a minor, or "" for the newest that fits.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=100
+	Components map[string]string `json:"components,omitempty"`
 }
 
 // ClusterPlanStatus is the manager's answer.
@@ -58,6 +64,10 @@ type ClusterPlanStatus struct {
 	// +optional
 	// +listType=atomic
 	Edits []ObjectRef `json:"edits,omitempty"`
+
+	// Stack says what would become of Cluster API and the providers.
+	// +optional
+	Stack *StackPlan `json:"stack,omitempty"`
 
 	// Simulated is true when no machine would be real.
 	// +optional

@@ -55,11 +55,29 @@ type StackComponent struct {
 type StackStatus struct {
 	Status `json:",inline"`
 
-	// Components gives the reason for each pin.
+	// Components gives the reason for each pin that is in force.
 	// +optional
 	// +listType=map
 	// +listMapKey=name
 	Components []Pin `json:"components,omitempty"`
+
+	// Installed lists Cluster API and the providers, as they run.
+	// +optional
+	// +listType=atomic
+	Installed []Installed `json:"installed,omitempty"`
+
+	// Change is the move to other releases that is under way.
+	// +optional
+	Change *StackChange `json:"change,omitempty"`
+
+	// Failure is why the spec did not take effect. A change of the spec, or of
+	// the annotation slipway.dev/attempt, clears it.
+	// +optional
+	Failure *StackFailure `json:"failure,omitempty"`
+
+	// Attempt is the value of that annotation which was last taken up.
+	// +optional
+	Attempt string `json:"attempt,omitempty"`
 }
 
 // Pin is a component's version, with the reason for it.

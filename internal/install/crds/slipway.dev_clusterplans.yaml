@@ -52,9 +52,17 @@ spec:
           spec:
             description: Spec holds the question.
             properties:
+              components:
+                additionalProperties:
+                  type: string
+                description: |-
+                  Components asks for offers of a Stack that has these too. Each has a
+                  version, a minor, or "" for the newest that fits.
+                maxProperties: 100
+                type: object
               documents:
                 description: |-
-                  Documents are Sites, NodeImages, and the ClusterTemplates and ManagedClusters
+                  Documents are a Stack, Sites, NodeImages, and the ClusterTemplates and ManagedClusters
                   of the plan's own namespace. They are judged together, on top of what the manager holds.
                 items:
                   type: object
@@ -332,6 +340,88 @@ spec:
               simulated:
                 description: Simulated is true when no machine would be real.
                 type: boolean
+              stack:
+                description: Stack says what would become of Cluster API and the providers.
+                properties:
+                  changes:
+                    description: Changes lists the components that would be installed,
+                      replaced or removed.
+                    items:
+                      description: ComponentChange is one component's part in a change.
+                      properties:
+                        from:
+                          description: From is the version that runs, if any.
+                          type: string
+                        mode:
+                          description: Mode is how that would run.
+                          type: string
+                        name:
+                          description: Name is the component's.
+                          type: string
+                        to:
+                          description: To is the version that would run, if any.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  offers:
+                    description: Offers lists the sets to choose from, the least disruptive
+                      first.
+                    items:
+                      description: StackOffer is one way to add what is missing.
+                      properties:
+                        name:
+                          description: |-
+                            Name is "keep", which leaves Cluster API as it is, or "declared", in which
+                            every component declares support for the others.
+                          type: string
+                        pins:
+                          description: Pins are those to add to the Stack, or to change
+                            in it.
+                          items:
+                            description: Pin is a component's version, with the reason
+                              for it.
+                            properties:
+                              name:
+                                description: Name is the component's.
+                                type: string
+                              newest:
+                                description: Newest is the newest release in the catalogue.
+                                type: string
+                              version:
+                                description: Version is the pinned release.
+                                type: string
+                              why:
+                                description: Why says what keeps the pin from being
+                                  newer, or what brought it in.
+                                type: string
+                            required:
+                            - name
+                            - version
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        undeclared:
+                          description: Undeclared lists the pairs that only the contract
+                            allows.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - name
+                      - pins
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  pauses:
+                    description: Pauses is the number of clusters that may be paused
+                      meanwhile.
+                    format: int32
+                    type: integer
+                type: object
             type: object
         required:
         - metadata

@@ -89,8 +89,164 @@ spec:
               observedGeneration: -1
             description: Status holds their reasons, and what runs.
             properties:
+              attempt:
+                description: Attempt is the value of that annotation which was last
+                  taken up.
+                type: string
+              change:
+                description: Change is the move to other releases that is under way.
+                properties:
+                  began:
+                    description: Began is when the change did.
+                    format: date-time
+                    type: string
+                  first:
+                    description: First is the NAMESPACE/NAME of the cluster that is
+                      resumed first.
+                    type: string
+                  from:
+                    description: From is what ran before.
+                    items:
+                      description: Installed is Cluster API or a provider, at one
+                        version.
+                      properties:
+                        images:
+                          description: Images are its managers', by digest.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        mode:
+                          description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                          type: string
+                        name:
+                          description: Name is the component's.
+                          type: string
+                        overrides:
+                          description: Overrides is a hash of the pin's image, manifest
+                            and variables.
+                          type: string
+                        release:
+                          description: Release names the manager's copy of what was
+                            fetched.
+                          type: string
+                        version:
+                          description: Version is its release.
+                          type: string
+                      required:
+                      - mode
+                      - name
+                      - version
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  generation:
+                    description: Generation is that of the spec which asked for it.
+                    format: int64
+                    type: integer
+                  id:
+                    description: ID names the change.
+                    type: string
+                  phase:
+                    description: Phase is Pausing, Stopping, Installing, Starting,
+                      Trying (one cluster), Resuming (the rest) or Stopped.
+                    type: string
+                  problem:
+                    description: Problem is why the change has stopped.
+                    type: string
+                  proven:
+                    description: Proven is the last set under which the clusters were
+                      at rest. Going back to it is always allowed.
+                    items:
+                      description: Installed is Cluster API or a provider, at one
+                        version.
+                      properties:
+                        images:
+                          description: Images are its managers', by digest.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        mode:
+                          description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                          type: string
+                        name:
+                          description: Name is the component's.
+                          type: string
+                        overrides:
+                          description: Overrides is a hash of the pin's image, manifest
+                            and variables.
+                          type: string
+                        release:
+                          description: Release names the manager's copy of what was
+                            fetched.
+                          type: string
+                        version:
+                          description: Version is its release.
+                          type: string
+                      required:
+                      - mode
+                      - name
+                      - version
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  since:
+                    description: Since is when the phase did.
+                    format: date-time
+                    type: string
+                  to:
+                    description: To is what is to run.
+                    items:
+                      description: Installed is Cluster API or a provider, at one
+                        version.
+                      properties:
+                        images:
+                          description: Images are its managers', by digest.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        mode:
+                          description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                          type: string
+                        name:
+                          description: Name is the component's.
+                          type: string
+                        overrides:
+                          description: Overrides is a hash of the pin's image, manifest
+                            and variables.
+                          type: string
+                        release:
+                          description: Release names the manager's copy of what was
+                            fetched.
+                          type: string
+                        version:
+                          description: Version is its release.
+                          type: string
+                      required:
+                      - mode
+                      - name
+                      - version
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  undoing:
+                    description: Undoing is set once To has failed, and From is to
+                      run again.
+                    type: boolean
+                required:
+                - began
+                - from
+                - generation
+                - id
+                - phase
+                - proven
+                - since
+                - to
+                type: object
               components:
-                description: Components gives the reason for each pin.
+                description: Components gives the reason for each pin that is in force.
                 items:
                   description: Pin is a component's version, with the reason for it.
                   properties:
@@ -176,6 +332,67 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failure:
+                description: |-
+                  Failure is why the spec did not take effect. A change of the spec, or of
+                  the annotation slipway.dev/attempt, clears it.
+                properties:
+                  generation:
+                    description: Generation is that of the spec which asked for it.
+                    format: int64
+                    type: integer
+                  problem:
+                    description: Problem is what went wrong.
+                    type: string
+                  reason:
+                    description: Reason is FetchFailed or Refused, which are tried
+                      again every five minutes, or StartFailed.
+                    type: string
+                  time:
+                    description: Time is when it happened.
+                    format: date-time
+                    type: string
+                required:
+                - generation
+                - problem
+                - reason
+                - time
+                type: object
+              installed:
+                description: Installed lists Cluster API and the providers, as they
+                  run.
+                items:
+                  description: Installed is Cluster API or a provider, at one version.
+                  properties:
+                    images:
+                      description: Images are its managers', by digest.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    mode:
+                      description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                      type: string
+                    name:
+                      description: Name is the component's.
+                      type: string
+                    overrides:
+                      description: Overrides is a hash of the pin's image, manifest
+                        and variables.
+                      type: string
+                    release:
+                      description: Release names the manager's copy of what was fetched.
+                      type: string
+                    version:
+                      description: Version is its release.
+                      type: string
+                  required:
+                  - mode
+                  - name
+                  - version
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               observedGeneration:
                 description: ObservedGeneration is the generation that the conditions
                   describe.
