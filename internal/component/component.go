@@ -1,0 +1,128 @@
+// Package component holds an upstream release in the form in which it can be
+// run, and the interface of what runs it.
+package component
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+)
+
+// Runner runs the managers of upstream releases.
+type Runner interface {
+	// Prepare fetches a release and makes it ready to run, and changes nothing that runs.
+	Prepare(ctx context.Context, request Request) (*Release, error)
+	// Load returns a release that was prepared.
+	Load(id string) (*Release, error)
+	// Endpoint is where the API server reaches a manager's webhooks, once it runs.
+	Endpoint(manager *Manager) (Endpoint, error)
+	// Run has exactly these components run from now on, and returns at once.
+	// It may restart its caller, if the built-in Cluster API comes or goes.
+	Run(set []v1.Installed) error
+	// Observe says how far the last Run has come.
+	Observe() (Observation, error)
+	// Keep frees all that was prepared but these components.
+	Keep(set []v1.Installed) error
+}
+
+// Request names a release, and where to get it.
+type Request struct {
+	Name string            `json:"name"`
+	Pin  v1.StackComponent `json:"pin"`
+	// KindsOnly leaves out the managers, and all but the CRDs.
+	KindsOnly bool `json:"kindsOnly,omitempty"`
+}
+
+// Release is one version of a component, fetched.
+type Release struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Parts has one entry, or three for Cluster API.
+	Parts []Part `json:"parts"`
+}
+
+// Part is what clusterctl calls a provider.
+type Part struct {
+	// Contract is that of its metadata.yaml, if it has one.
+	Contract string `json:"contract,omitempty"`
+	// Objects are those of its manifest that belong in an API server without pods.
+	Objects []*unstructured.Unstructured `json:"objects"`
+	// Manager is nil where only the kinds are installed.
+	Manager *Manager `json:"manager,omitempty"`
+}
+
+// Manager is what a release's Deployment would run.
+type Manager struct {
+	// Name is clusterctl's label, such as infrastructure-proxmox.
+	Name           string `json:"name"`
+	Namespace      string `json:"namespace"`
+	ServiceAccount string `json:"serviceAccount"`
+	// Image has a digest once it is pulled.
+	Image string `json:"image"`
+	// Command is the executable, if the manifest names it, and Args the rest.
+	Command []string `json:"command"`
+	Args    []string `json:"args,omitempty"`
+	Env     []string `json:"env,omitempty"`
+	// Files holds what its volumes would, by path.
+	Files map[string][]byte `json:"files,omitempty"`
+
+	// WebhookPort is 0 without webhooks, and HealthPort without probes.
+	WebhookPort uint16 `json:"webhookPort,omitempty"`
+	HealthPort  uint16 `json:"healthPort,omitempty"`
+	ReadyPath   string `json:"readyPath,omitempty"`
+	AlivePath   string `json:"alivePath,omitempty"`
+	// FixedPort is set where no flag moves the webhook's port.
+	FixedPort bool `json:"fixedPort,omitempty"`
+	// CertificateFlag is set where a flag names the folder of the webhook's certificate.
+	CertificateFlag bool `json:"certificateFlag,omitempty"`
+}
+
+// Endpoint is a webhook server.
+type Endpoint struct {
+	// URL has no path.
+	URL string
+	// Authority is the PEM certificate that signed the server's.
+	Authority []byte
+}
+
+// Observation is the state of the managers.
+type Observation struct {
+	// Current is true once the managers that were last asked for, and no others, have been started.
+	Current bool
+	// Down lists those that do not serve.
+	Down []Trouble
+}
+
+// Trouble is a manager that does not serve.
+type Trouble struct {
+	Component, Manager string
+	// Deaths counts its exits, and Cause is that of the last.
+	Deaths int
+	Cause  string
+	Log    string
+}
+
+// Managers lists a release's managers.
+func (r *Release) Managers() (managers []*Manager) {
+	for _, part := range r.Parts {
+		if part.Manager != nil {
+			managers = append(managers, part.Manager)
+		}
+	}
+	return managers
+}
+
+// CRDs lists a release's CustomResourceDefinitions.
+func (r *Release) CRDs() (crds []*unstructured.Unstructured) {
+	for _, part := range r.Parts {
+		for _, object := range part.Objects {
+			if object.GroupVersionKind() == CRDKind {
+				crds = append(crds, object)
+			}
+		}
+	}
+	return crds
+}

@@ -1,0 +1,110 @@
+package fetch
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
+	"sigs.k8s.io/cluster-api/cmd/clusterctl/client/config"
+	"sigs.k8s.io/cluster-api/cmd/clusterctl/client/repository"
+
+	"github.com/slipway-k8s/slipway/internal/component"
+	"github.com/slipway-k8s/slipway/internal/stack"
+)
+
+const (
+	overridesKey = "overridesFolder"
+	// maxFileSize is several times the size of Cluster API's own manifest.
+	maxFileSize = 32 << 20
+)
+
+// fileNames are those of clusterctl's contract.
+var fileNames = map[stack.Type]string{
+	stack.CoreType: "core-components.yaml", stack.Bootstrap: "bootstrap-components.yaml", stack.ControlPlane: "control-plane-components.yaml",
+	stack.Infrastructure: "infrastructure-components.yaml", stack.IPAM: "ipam-components.yaml", stack.Addon: "addon-components.yaml",
+}
+
+// settings are clusterctl's, with a pin's variables on top.
+type settings struct{ config.Client }
+
+// loadSettings leaves the user's own clusterctl.yaml alone. It tends to hold a
+// cloud's credentials, which a provider would then use for every cluster.
+func loadSettings(ctx context.Context, folders Folders, variables map[string]string) (settings, error) {
+	var options []config.Option
+	if _, err := os.Stat(folders.Config); os.IsNotExist(err) {
+		empty := config.NewMemoryReader()
+		for _, token := range []string{config.GitHubTokenVariable, config.GitLabAccessTokenVariable} {
+			if value := os.Getenv(strings.ToUpper(strings.ReplaceAll(token, "-", "_"))); value != "" {
+				empty.Set(token, value)
+			}
+		}
+		options = append(options, config.InjectReader(empty))
+	}
+	client, err := config.New(ctx, folders.Config, options...)
+	if err != nil {
+		return settings{}, fmt.Errorf("reading %s: %w", folders.Config, err)
+	}
+	if _, err := client.Variables().Get(overridesKey); err != nil {
+		client.Variables().Set(overridesKey, folders.Overrides)
+	}
+	for name, value := range variables {
+		client.Variables().Set(name, value)
+	}
+	return settings{client}, nil
+}
+
+// repository returns the source of one of a component's providers.
+func (s settings) repository(ctx context.Context, provider stack.Provider, request component.Request) (repository.Client, error) {
+	kind, file, location := clusterctlv1.ProviderType(provider.Type), fileNames[provider.Type], request.Pin.Manifest
+	if provider.URL != "" {
+		file = path.Base(provider.URL)
+	}
+	switch known, err := s.Providers().Get(provider.Name, kind); {
+	case filepath.IsAbs(location):
+		source := config.NewProvider(provider.Name, location, kind)
+		return repository.New(ctx, source, s, repository.InjectRepository(findFolder(location, source.ManifestLabel(), request.Pin.Version, file)))
+	case location != "" && len(stack.Providers(request.Name)) > 1:
+		// The release's other manifests are beside the one that is named.
+		location = location[:strings.LastIndex(location, "/")+1] + file
+	case location != "":
+	case err == nil:
+		location = known.URL()
+	case provider.URL != "":
+		location = provider.URL
+	default:
+		return nil, fmt.Errorf("%w; or give the pin a manifest", err)
+	}
+	// To find the latest release, the library would list them all.
+	if dir, name := path.Split(location); strings.HasSuffix(dir, "/latest/") {
+		location = strings.TrimSuffix(dir, "latest/") + request.Pin.Version + "/" + name
+	}
+	return repository.New(ctx, config.NewProvider(provider.Name, location, kind), s)
+}
+
+// folder is a repository.Repository of one release, whose files are side by side as they were downloaded.
+type folder struct{ dir, version, components string }
+
+// findFolder also takes the top of a tree in clusterctl's layout, LABEL/VERSION/FILE.
+func findFolder(dir, label, version, components string) folder {
+	if _, err := os.Stat(filepath.Join(dir, label)); err == nil {
+		dir = filepath.Join(dir, label, version)
+	}
+	return folder{dir, version, components}
+}
+
+func (f folder) DefaultVersion() string                        { return f.version }
+func (f folder) RootPath() string                              { return "" }
+func (f folder) ComponentsPath() string                        { return f.components }
+func (f folder) GetVersions(context.Context) ([]string, error) { return []string{f.version}, nil }
+
+func (f folder) GetFile(_ context.Context, _, name string) ([]byte, error) {
+	name = filepath.Join(f.dir, name)
+	if info, err := os.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
+		return nil, fmt.Errorf("%s is not a file of at most %d MiB", name, maxFileSize>>20)
+	}
+	return os.ReadFile(name)
+}
