@@ -95,6 +95,9 @@ func (g planGuard) Handle(ctx context.Context, request admission.Request) admiss
 // sharedKinds lists the cluster-scoped kinds in a plan. It uses the reader that
 // answers the plan, so that whatever that would find, in a List too, is found here.
 func sharedKinds(plan *v1.ClusterPlan) (kinds []string) {
+	if len(plan.Spec.Components) > 0 {
+		kinds = []string{v1.KindStack}
+	}
 	for _, document := range plan.Spec.Documents {
 		var reader spec.Reader
 		reader.ReadObject(document.Raw)

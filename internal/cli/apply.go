@@ -13,6 +13,7 @@ import (
 
 type applyOptions struct {
 	paths *[]string
+	offer *offerName
 	changeOptions
 }
 
@@ -36,21 +37,28 @@ func (a *app) apply() *cobra.Command {
 real sites, shows the plan, and only then stores them. If anything is refused,
 nothing is stored.
 
-Replacing or removing machines needs a yes: at the prompt, or with --yes.`,
+Replacing or removing machines needs a yes: at the prompt, or with --yes. So does
+a Stack that pauses clusters. A Site whose providers are missing brings an offer
+of them; they are installed, and waited for, before the rest is stored.`,
 		Example: `  slipway apply -f site.yaml -f cluster.yaml --wait`,
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runApply(cmd.Context(), o) },
 	}
-	o.paths = documentsFlag(cmd)
+	o.paths, o.offer = documentsFlag(cmd), offerFlag(cmd)
 	o.addFlags(cmd)
 	return cmd
 }
 
 func (a *app) runApply(ctx context.Context, o applyOptions) error {
-	m, set, answer, unanswered := a.planFiles(ctx, *o.paths)
+	m, set, answer, unanswered := a.planFiles(ctx, *o.paths, a.takeOrAsk(*o.offer, o.yes))
 	if err := cmp.Or(a.refuseOrWarn(*o.output, answer), unanswered); err != nil {
 		return err
 	}
+	return a.carryOut(ctx, m, set, answer, o.changeOptions)
+}
+
+// carryOut stores documents whose plan refuses nothing, given a yes where it needs one.
+func (a *app) carryOut(ctx context.Context, m *manager, set *spec.Set, answer answer, o changeOptions) error {
 	if err := a.consent(ctx, m, set, answer, o.yes); err != nil {
 		return err
 	}
@@ -59,14 +67,14 @@ func (a *app) runApply(ctx context.Context, o applyOptions) error {
 			return err
 		}
 	}
-	stored, err := a.storeAll(ctx, m, set, *o.output == "")
+	stored, err := a.storeAll(ctx, m, set, o)
 	if err != nil {
 		return err
 	}
-	return a.finish(ctx, m, o.changeOptions, application{answer, stored}, set.Clusters...)
+	return a.finish(ctx, m, o, application{answer, stored}, set.Clusters...)
 }
 
-func (a *app) storeAll(ctx context.Context, m *manager, set *spec.Set, asText bool) ([]storedObject, error) {
+func (a *app) storeAll(ctx context.Context, m *manager, set *spec.Set, o changeOptions) ([]storedObject, error) {
 	var stored []storedObject
 	for _, object := range set.Objects() {
 		ref := spec.Ref(object)
@@ -75,8 +83,14 @@ func (a *app) storeAll(ctx context.Context, m *manager, set *spec.Set, asText bo
 			return nil, fmt.Errorf("storing %s: %w; it is safe to run the command again", label(ref), err)
 		}
 		stored = append(stored, storedObject{ref, outcome})
-		if asText {
+		if *o.output == "" {
 			a.printf("%s %s", label(ref), outcome)
+		}
+		// What follows may need its providers.
+		if ref.Kind == v1.KindStack {
+			if err := a.awaitStack(ctx, m, outcome == unchanged, o.timeout); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return stored, nil

@@ -29,6 +29,7 @@ type answer struct {
 	Changes   []machineChange `json:"changes"`
 	Clusters  []clusterPlan   `json:"clusters"`
 	Edits     []v1.ObjectRef  `json:"edits"`
+	Stack     *v1.StackPlan   `json:"stack,omitempty"`
 	Simulated bool            `json:"simulated,omitempty"`
 }
 
@@ -47,6 +48,10 @@ func newAnswer(findings finding.List) answer {
 	return answer{Findings: orEmpty(findings), Changes: []machineChange{}, Clusters: []clusterPlan{}, Edits: []v1.ObjectRef{}}
 }
 
+func (a answer) changesAnything() bool {
+	return len(a.Edits)+len(a.Clusters) > 0 || a.Stack != nil && len(a.Stack.Changes)+len(a.Stack.Offers) > 0
+}
+
 // changesOf returns one cluster's changes.
 func (a answer) changesOf(cluster clusterPlan) (changes []v1.MachineChange) {
 	for _, change := range a.Changes {
@@ -58,7 +63,7 @@ func (a answer) changesOf(cluster clusterPlan) (changes []v1.MachineChange) {
 }
 
 func (a *answer) add(namespace string, status *v1.ClusterPlanStatus) {
-	// Each plan carries the Sites and NodeImages, and so repeats what is said of them.
+	// Each plan carries the Stack, the Sites and the NodeImages, and so repeats what is said of them.
 	a.Findings, a.Edits = appendNew(a.Findings, status.Findings), appendNew(a.Edits, status.Edits)
 	for _, change := range status.Changes {
 		a.Changes = append(a.Changes, machineChange{namespace, change})
@@ -66,7 +71,7 @@ func (a *answer) add(namespace string, status *v1.ClusterPlanStatus) {
 	for _, cluster := range status.Clusters {
 		a.Clusters = append(a.Clusters, clusterPlan{namespace, cluster})
 	}
-	a.Simulated = status.Simulated
+	a.Stack, a.Simulated = status.Stack, status.Simulated
 }
 
 func appendNew[S ~[]E, E comparable](list S, more []E) S {
@@ -96,7 +101,7 @@ func (m *manager) ask(ctx context.Context, set *spec.Set) (answer, error) {
 	result := newAnswer(nil)
 	for _, namespace := range slices.Sorted(maps.Keys(tenants)) {
 		own := tenants[namespace]
-		status, err := m.plan(ctx, namespace, &spec.Set{Sites: set.Sites, Images: set.Images, Templates: own.Templates, Clusters: own.Clusters})
+		status, err := m.plan(ctx, namespace, &spec.Set{Stacks: set.Stacks, Sites: set.Sites, Images: set.Images, Templates: own.Templates, Clusters: own.Clusters}, nil)
 		if isMissingNamespace(err) && len(own.Objects()) > 0 {
 			result.Findings.About(spec.Ref(own.Objects()[0])).Field("metadata.namespace").Error(
 				"the manager has no namespace "+finding.Quote(namespace), "create it there first, with \"kubectl create namespace\" and the manager's kubeconfig")
@@ -114,8 +119,9 @@ func isMissingNamespace(err error) bool {
 	return ok && apierrors.IsNotFound(err) && status.ErrStatus.Details != nil && status.ErrStatus.Details.Kind == "namespaces"
 }
 
-func (m *manager) plan(ctx context.Context, namespace string, set *spec.Set) (*v1.ClusterPlanStatus, error) {
+func (m *manager) plan(ctx context.Context, namespace string, set *spec.Set, components map[string]string) (*v1.ClusterPlanStatus, error) {
 	plan := &v1.ClusterPlan{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "apply-"}}
+	plan.Spec = v1.ClusterPlanSpec{Documents: []runtime.RawExtension{}, Components: components}
 	for _, object := range set.Objects() {
 		document, err := json.Marshal(object)
 		if err != nil {

@@ -22,6 +22,9 @@ func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answ
 		disruptions = append(disruptions, v1.MachineChange{Replace: change.Replace, Remove: change.Remove})
 	}
 	what := plan.Total(disruptions)
+	if shown.Stack != nil && shown.Stack.Pauses > 0 {
+		what = strings.TrimSuffix("pause clusters while their controllers are replaced, and "+what, ", and ")
+	}
 	if what == "" || yes {
 		return nil
 	}

@@ -28,8 +28,8 @@ type getOptions struct {
 func (a *app) get() *cobra.Command {
 	var o getOptions
 	cmd := &cobra.Command{
-		Use:   "get [clusters|sites|images|templates] [NAME...]",
-		Short: "List clusters, sites, node images or templates",
+		Use:   "get [clusters|sites|images|templates|stack] [NAME...]",
+		Short: "List clusters, sites, node images, templates or the Stack",
 		Example: `  slipway get
   slipway get images
   slipway get demo -o yaml`,

@@ -9,17 +9,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/buildinfo"
 	"github.com/slipway-k8s/slipway/internal/crdschema"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
-	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
 const stdinPath = "-"
@@ -134,10 +135,11 @@ func unreadable(path string, err error) error {
 func (a *app) judge(reader *spec.Reader, mayArrive bool) (*review.Result, finding.List) {
 	// What looks missing may be in a document that could not be read.
 	lenient := mayArrive || reader.Partial
-	result := review.Documents(&reader.Set, review.Options{
-		Providers: a.providers, MayArrive: lenient, Schemas: crdschema.New(install.CRDs()),
-		Catalogue: func() (*versions.Catalogue, error) { return versions.Builtin(), nil },
-	})
+	options := review.Options{Providers: a.providers, MayArrive: lenient, Schemas: crdschema.New(install.CRDs()), Catalogue: sync.OnceValues(a.localCatalogue)}
+	if !lenient {
+		options.Held.Stack.BuiltIn = buildinfo.Read().ClusterAPI
+	}
+	result := review.Documents(&reader.Set, options)
 	if lenient {
 		return result, reader.With(result.Findings.Errors())
 	}

@@ -15,7 +15,7 @@ import (
 func kindNamed(word string) (string, bool) {
 	kind, ok := map[string]string{
 		"cluster": v1.KindManagedCluster, "managedcluster": v1.KindManagedCluster, "mc": v1.KindManagedCluster,
-		"site":  v1.KindSite,
+		"site": v1.KindSite, "stack": v1.KindStack,
 		"image": v1.KindNodeImage, "nodeimage": v1.KindNodeImage,
 		"template": v1.KindClusterTemplate, "clustertemplate": v1.KindClusterTemplate,
 	}[strings.TrimSuffix(strings.ToLower(word), "s")]
@@ -60,7 +60,7 @@ func (a *app) completeObjects(cmd *cobra.Command, args []string, _ string) ([]st
 	kind, given := kindAndNames(args)
 	choices := slices.DeleteFunc(a.completions(cmd.Context(), kind), func(name string) bool { return slices.Contains(given, name) })
 	if len(args) == 0 {
-		choices = append(choices, "clusters", "sites", "images", "templates")
+		choices = append(choices, "clusters", "sites", "images", "templates", "stack")
 	}
 	return choices, cobra.ShellCompDirectiveNoFileComp
 }

@@ -20,28 +20,34 @@ causes it. Nothing is changed.`,
 		Args: cobra.NoArgs,
 	}
 	paths, output := documentsFlag(cmd), outputFlag(cmd, "print the findings and changes as data")
+	offer := offerFlag(cmd)
 	exitCode := cmd.Flags().Bool("exit-code", false, "exit 3 if anything would change")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		_, _, answer, err := a.planFiles(cmd.Context(), *paths)
-		switch {
-		case *output != "" && (err == nil || answer.Findings.Refused()):
-			err = a.encodeVerdict(*output, answer, answer.Findings)
-		case answer.Findings.Refused() || err == nil:
-			if err = a.showFindings(answer.Findings); err == nil {
-				showPlan(a.printf, answer, true)
-			}
-		}
-		if err == nil && *exitCode && len(answer.Edits)+len(answer.Clusters) > 0 {
-			return exitError(exitChanges)
-		}
-		return err
+		_, _, answer, err := a.planFiles(cmd.Context(), *paths, a.takeNamed(*offer))
+		return a.showAnswer(*output, answer, err, *exitCode)
 	}
 	return cmd
 }
 
+// showAnswer is the end of a command that only plans. The error is why the manager gave no answer.
+func (a *app) showAnswer(as format, answer answer, err error, exitCode bool) error {
+	switch {
+	case as != "" && (err == nil || answer.Findings.Refused()):
+		err = a.encodeVerdict(as, answer, answer.Findings)
+	case answer.Findings.Refused() || err == nil:
+		if err = a.showFindings(answer.Findings); err == nil {
+			showPlan(a.printf, answer, true)
+		}
+	}
+	if err == nil && exitCode && answer.changesAnything() {
+		return exitError(exitChanges)
+	}
+	return err
+}
+
 // planFiles reads files and asks the manager about them. If there is no manager
 // to ask, the answer still has the mistakes that show without one.
-func (a *app) planFiles(ctx context.Context, paths []string) (*manager, *spec.Set, answer, error) {
+func (a *app) planFiles(ctx context.Context, paths []string, choose chooser) (*manager, *spec.Set, answer, error) {
 	m, unreachable := a.connect()
 	var namespace string
 	if m != nil {
@@ -56,6 +62,9 @@ func (a *app) planFiles(ctx context.Context, paths []string) (*manager, *spec.Se
 		return m, &reader.Set, newAnswer(findings), unreachable
 	}
 	answer, err := m.ask(ctx, &reader.Set)
+	if err == nil {
+		answer, err = m.takeOffer(ctx, &reader.Set, answer, choose)
+	}
 	if err != nil {
 		return m, &reader.Set, newAnswer(findings), err
 	}

@@ -24,12 +24,18 @@ func showPlan(line printer, answer answer, complete bool) {
 			line("%s would be stored; no machine changes", finding.Printable(label(edit)))
 		}
 	}
+	if answer.Stack != nil {
+		showStackChanges(line, answer.Stack)
+		if complete {
+			showOffers(line, answer.Stack.Offers)
+		}
+	}
 	for _, cluster := range answer.Clusters {
 		if changes := answer.changesOf(cluster); complete || len(changes) > 0 {
 			showClusterPlan(line, cluster, changes)
 		}
 	}
-	if complete && len(answer.Edits)+len(answer.Clusters) == 0 {
+	if complete && !answer.changesAnything() {
 		line("Nothing would change.")
 	}
 }

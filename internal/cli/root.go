@@ -105,7 +105,7 @@ $XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
 		{"The management plane:", []*cobra.Command{a.up(), a.down(), a.status(), a.fault()}},
 		{"Files and images:", []*cobra.Command{a.initialize(), a.validate(), a.render(), a.image()}},
 		{"Changing clusters:", []*cobra.Command{a.plan(), a.apply(), a.approve(), a.upgrade(), a.scale(), a.replace(), a.pause(), a.resume(), a.delete()}},
-		{"Versions:", []*cobra.Command{a.versions()}},
+		{"Versions and providers:", []*cobra.Command{a.versions(), a.stack()}},
 		{"Looking at clusters:", []*cobra.Command{a.get(), a.describe(), a.why(), a.clusterKubeconfig()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -71,11 +71,21 @@ func (a *app) printStatus(status plane.Status) {
 	})
 	a.printf("")
 	rows := [][]string{{"PART", "STATE", "PID", "RESTARTS", "LOG"}}
-	for _, part := range status.Parts {
+	parts := status.Parts
+	for _, manager := range status.Managers {
+		parts = append(parts, manager.Status)
+	}
+	for _, part := range parts {
 		rows = append(rows, []string{part.Name, string(part.State), strconv.Itoa(part.PID), strconv.Itoa(part.Restarts), part.Log})
 	}
 	a.printTable(rows)
-	for _, part := range status.Parts {
+	for _, manager := range status.Managers {
+		a.printf("\n%s is of %s %s, from %s", manager.Name, manager.Component, manager.Version, manager.Image)
+		for _, exposure := range manager.Exposures {
+			a.printf("  %s", finding.Printable(exposure))
+		}
+	}
+	for _, part := range parts {
 		if part.LastFailure != "" {
 			a.printf("\n%s last ended with: %s", part.Name, finding.Printable(part.LastFailure))
 		}

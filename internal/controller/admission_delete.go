@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
@@ -28,12 +29,26 @@ func (a admitter) admitDeletion(ctx context.Context, request admission.Request) 
 		err = a.admitClusterDeletion(ctx, report, request)
 	case "Namespace":
 		err = a.admitNamespaceDeletion(ctx, report, object.Name)
+	case v1.KindStack:
+		err = admitStackDeletion(report, request)
 	case v1.KindSite, v1.KindNodeImage:
 		var revisions v1.ClusterRevisionList
 		err = a.live.List(ctx, &revisions)
 		review.Deletion(&findings, v1.ObjectRef{Kind: request.Kind.Kind, Name: object.Name}, revisions.Items)
 	}
 	return findings, err
+}
+
+// admitStackDeletion keeps providers from running on with nothing to say that they do.
+func admitStackDeletion(report finding.Report, request admission.Request) error {
+	var object v1.Stack
+	if err := json.Unmarshal(request.OldObject.Raw, &object); err != nil {
+		return err
+	}
+	if object.Status.Change != nil || slices.ContainsFunc(object.Status.Installed, func(c v1.Installed) bool { return c.Release != "" }) {
+		report.Field("spec.components").Error("the Stack has providers installed", "first apply it without them, which removes them")
+	}
+	return nil
 }
 
 func (a admitter) admitClusterDeletion(ctx context.Context, report finding.Report, request admission.Request) error {

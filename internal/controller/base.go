@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/buildinfo"
+	"github.com/slipway-k8s/slipway/internal/component"
 	"github.com/slipway-k8s/slipway/internal/crdschema"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/install"
@@ -47,20 +47,21 @@ type base struct {
 	providers site.Providers
 	workloads clustercache.ClusterCache
 	judge     Judge
+	runner    component.Runner
+	releases  install.Releases
 	simulated bool
 	// rules are the options of a review that do not change.
 	rules review.Options
 }
 
-func newBase(mgr ctrl.Manager, options Options) base {
+func newBase(mgr ctrl.Manager, options Options) (base, error) {
+	uncached, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
 	return base{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("slipway"),
 		providers: options.Providers, workloads: options.Workloads, judge: options.Judge, simulated: options.Simulated,
-		rules: review.Options{
-			Providers: options.Providers, Schemas: crdschema.New(install.CRDs()),
-			Catalogue: options.Catalogue, ClusterAPI: buildinfo.Read().ClusterAPI,
-		},
-	}
+		runner: options.Runner, releases: install.Releases{Client: uncached, Runner: options.Runner},
+		rules: review.Options{Providers: options.Providers, Schemas: crdschema.New(install.CRDs()), Catalogue: options.Catalogue},
+	}, err
 }
 
 // options loads what the manager holds that bears on a set of documents.
@@ -75,8 +76,12 @@ func (b base) options(ctx context.Context, from client.Reader, set *spec.Set) (r
 	if err := from.List(ctx, &images); err != nil {
 		return options, fmt.Errorf("listing NodeImages: %w", err)
 	}
+	state, err := b.stackState(ctx, from, len(set.Stacks) > 0)
+	if err != nil {
+		return options, err
+	}
 	options.Held = review.Held{
-		Sites: sites.Items, Images: images.Items,
+		Stack: state, Sites: sites.Items, Images: images.Items,
 		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{},
 	}
 	for namespace := range templateNamespaces(set) {

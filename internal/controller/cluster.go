@@ -49,6 +49,8 @@ type scope struct {
 	findings finding.List
 	// held is the plan that waits for approval, if there is one.
 	held *v1.HeldPlan
+	// awaitsStack is set while a change of the Stack keeps the cluster waiting.
+	awaitsStack *explain.Verdict
 	// updates is what a refresh would take.
 	updates []string
 	// machines and observed are what existed when the revision was settled on.
@@ -94,6 +96,9 @@ func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
 		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).
 		Watches(&clusterv1.Cluster{}, &handler.EnqueueRequestForObject{}).
 		Watches(&v1.ClusterTemplate{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfTemplate)).
+		Watches(&v1.Stack{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
+			return r.requests(ctx, client.InNamespace(""))
+		})).
 		WatchesRawSource(r.workloads.GetClusterSource("slipway", func(_ context.Context, cluster client.Object) []ctrl.Request {
 			return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(cluster)}}
 		}))

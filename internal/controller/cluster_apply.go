@@ -40,7 +40,7 @@ func (r *clusterReconciler) apply(ctx context.Context, s *scope) error {
 	if err != nil {
 		return err
 	}
-	// Cluster API shares the cache, and must find the marks there before it is told to shrink a group.
+	// Cluster API must have seen the marks, as the cache has, before it is told to shrink a group.
 	if changed, err := r.markForRemoval(ctx, s, false); err != nil || changed {
 		return err
 	}

@@ -21,18 +21,24 @@ func (r *clusterReconciler) setPaused(ctx context.Context, s *scope, paused bool
 	if cluster == nil || cluster.Labels[v1.LabelClusterID] != s.revision.Spec.ID {
 		return err
 	}
-	_, ours := cluster.Annotations[pausedAnnotation]
-	if paused && ptr.Deref(cluster.Spec.Paused, false) || !paused && !ours {
+	// A change of the Stack has a pause of its own, which it alone ends.
+	ours, held := isPausedByUser(cluster), metav1.HasAnnotation(cluster.ObjectMeta, heldAnnotation)
+	if paused && ptr.Deref(cluster.Spec.Paused, false) && (ours || !held) || !paused && !ours {
 		return nil
 	}
 	before := cluster.DeepCopy()
-	delete(cluster.Annotations, pausedAnnotation)
-	if cluster.Spec.Paused = nil; paused {
+	if delete(cluster.Annotations, pausedAnnotation); paused {
 		cluster.Spec.Paused = new(true)
 		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, pausedAnnotation, "")
+	} else if !held {
+		cluster.Spec.Paused = nil
 	}
 	if err := r.client.Patch(ctx, cluster, client.MergeFrom(before)); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("pausing or resuming the Cluster: %w", err)
 	}
 	return nil
+}
+
+func isPausedByUser(cluster *clusterv1.Cluster) bool {
+	return metav1.HasAnnotation(cluster.ObjectMeta, pausedAnnotation)
 }

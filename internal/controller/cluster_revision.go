@@ -21,8 +21,11 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 		s.revision = nil
 		return nil
 	}
+	if s.awaitsStack, err = r.awaitedStack(ctx, s.key); err != nil {
+		return err
+	}
 	var next *v1.ClusterRevisionSpec
-	if !s.cluster.Spec.IsPaused() {
+	if !s.cluster.Spec.IsPaused() && s.awaitsStack == nil {
 		if next, err = r.accept(ctx, s); err != nil {
 			return err
 		}
@@ -41,6 +44,8 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 	}
 	if s.cluster.Spec.IsPaused() {
 		return r.setPaused(ctx, s, true)
+	} else if s.awaitsStack != nil {
+		return nil
 	}
 	for _, phase := range []func(context.Context, *scope) error{r.observe, r.countFailures, r.holdWaiting, r.apply, r.wake, r.limitLeavers, r.advance, r.markNodes} {
 		if err := phase(ctx, s); err != nil {

@@ -63,6 +63,8 @@ func verdictOn(s *scope) explain.Verdict {
 		return verdictOf(s.findings, "")
 	case s.cluster.Spec.IsPaused():
 		return explain.Verdict{State: explain.Stalled, Reason: v1.ReasonPaused, Message: "the cluster is paused, so no machine is changed or healed", Cure: "run: slipway resume " + name}
+	case s.awaitsStack != nil:
+		return *s.awaitsStack
 	case s.held != nil:
 		verdict := explain.Verdict{
 			State: explain.Stalled, Reason: v1.ReasonAwaitingApproval,

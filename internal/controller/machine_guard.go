@@ -50,8 +50,8 @@ func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Mach
 	if cluster == nil || !cluster.DeletionTimestamp.IsZero() || cluster.Labels[v1.LabelClusterID] == "" {
 		return nil, err
 	}
-	// Cluster API shares this cache, so it has seen no machine that is not in it.
-	machines, err := g.machines(ctx, g.client, key)
+	// A Cluster API that is not the built-in one may have seen a machine that the cache has not.
+	machines, err := g.machines(ctx, g.live, key)
 	members := membersOf(machines, group)
 	for _, member := range members {
 		// Cluster API writes a machine's conditions a moment before the rest of its status.

@@ -40,9 +40,6 @@ func (b base) own(ctx context.Context, rendered *unstructured.Unstructured) (*un
 
 // refuseTakenNames finds a clash before the first object is written.
 func (b base) refuseTakenNames(ctx context.Context, findings *finding.List, cluster review.Cluster) error {
-	if !cluster.Changed() {
-		return nil
-	}
 	objects, err := cluster.Renderer().All()
 	if err != nil {
 		return err

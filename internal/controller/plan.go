@@ -13,6 +13,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -67,6 +68,9 @@ func (r planReconciler) answer(ctx context.Context, object *v1.ClusterPlan) erro
 	result := check(ctx, &reader.Set, options)
 	status := &object.Status
 	status.Changes, status.Clusters, status.Simulated = nil, nil, r.simulated
+	if status.Stack, err = r.planStack(ctx, &findings, &reader.Set, object.Spec.Components); err != nil {
+		return err
+	}
 	for _, cluster := range result.Clusters {
 		if err := r.planCluster(ctx, &findings, cluster, status); err != nil {
 			return err
@@ -88,8 +92,21 @@ func (r planReconciler) answer(ctx context.Context, object *v1.ClusterPlan) erro
 func (r planReconciler) planCluster(ctx context.Context, findings *finding.List, cluster review.Cluster, status *v1.ClusterPlanStatus) error {
 	before := len(*findings)
 	refused := func() bool { return (*findings)[before:].Refused() }
-	if err := r.refuseTakenNames(ctx, findings, cluster); err != nil || refused() || !cluster.Changed() {
+	if !cluster.Changed() {
+		return nil
+	}
+	installed, err := r.hasKinds(findings, cluster, status.Stack != nil)
+	if err == nil && installed {
+		err = r.refuseTakenNames(ctx, findings, cluster)
+	}
+	if err != nil || refused() {
 		return err
+	}
+	if !installed {
+		// The cluster controller makes up for the dry run, once there is something to run it against.
+		p := plan.Make(changeOf(cluster), nil)
+		status.Changes, status.Clusters = append(status.Changes, p.Changes...), append(status.Clusters, p.PlanSummary)
+		return nil
 	}
 	p, err := r.plan(ctx, findings, cluster)
 	if err != nil || refused() {

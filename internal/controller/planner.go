@@ -23,10 +23,7 @@ import (
 // plan works out what a cluster's next revision does to its machines. A
 // ClusterPlan and the cluster controller both call it, and so agree.
 func (b base) plan(ctx context.Context, findings *finding.List, cluster review.Cluster) (plan.Plan, error) {
-	change := plan.Change{
-		Renderer: cluster.Renderer(), Running: cluster.Running, Hops: cluster.Hops,
-		RemoveFirst: spec.RemoveFirst(cluster.Object), Replace: cluster.Replace,
-	}
+	change := changeOf(cluster)
 	// Without patches, a new cluster's objects are of a shape that tests have proved.
 	if cluster.Running == nil && len(cluster.Revision.Cluster.Patches) == 0 {
 		return plan.Make(change, nil), nil
@@ -61,6 +58,13 @@ func (b base) plan(ctx context.Context, findings *finding.List, cluster review.C
 		judgements[group] = plan.Judgement{Outdated: outdated, Surge: surgeOf(objects.Owner())}
 	}
 	return plan.Make(change, judgements), nil
+}
+
+func changeOf(cluster review.Cluster) plan.Change {
+	return plan.Change{
+		Renderer: cluster.Renderer(), Running: cluster.Running, Hops: cluster.Hops,
+		RemoveFirst: spec.RemoveFirst(cluster.Object), Replace: cluster.Replace,
+	}
 }
 
 // dryRun turns each object into what the API server would store, with its

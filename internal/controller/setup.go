@@ -4,6 +4,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
@@ -14,6 +15,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/access"
+	"github.com/slipway-k8s/slipway/internal/component"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/versions"
@@ -39,18 +41,24 @@ type Options struct {
 	Judge     Judge
 	// Catalogue returns the facts about versions.
 	Catalogue func() (*versions.Catalogue, error)
+	// Runner runs the providers that the Stack names.
+	Runner component.Runner
 	// Simulated says that no machine is real.
 	Simulated bool
 }
 
 // Setup adds the reconcilers and the webhook to a manager.
 func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
-	shared := newBase(mgr, options)
+	shared, err := newBase(mgr, options)
+	if err != nil {
+		return err
+	}
 	mgr.GetWebhookServer().Register(install.AdmissionPath, &admission.Webhook{Handler: admitter{shared}})
 	mgr.GetWebhookServer().Register(install.MachineGuardPath, &admission.Webhook{Handler: machineGuard{shared}})
 	return errors.Join(
 		setupClusters(ctx, mgr, shared),
 		setupChecks(mgr, shared),
+		stackReconciler{shared, time.Now()}.setup(mgr),
 		planReconciler{shared}.setup(mgr),
 		access.Setup(mgr, options.Workloads),
 	)

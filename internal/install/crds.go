@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -15,8 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/yaml"
 
+	localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
 	simv1 "github.com/slipway-k8s/slipway/api/simulator/v1alpha1"
 )
 
@@ -35,9 +38,8 @@ func (i installer) crds(ctx context.Context, installed []metav1.PartialObjectMet
 	wanted := sets.New[schema.GroupResource]()
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, file := range files {
-		var resource schema.GroupResource
-		resource.Group, resource.Resource, _ = strings.Cut(strings.TrimSuffix(file.Name(), ".yaml"), "_")
-		if resource.Group == simv1.GroupVersion.Group && !i.simulated {
+		resource := resourceOf(file.Name())
+		if resource.Group == simv1.GroupVersion.Group && !i.Simulated || i.WithoutClusterAPI && isClusterAPI(resource) {
 			continue
 		}
 		wanted.Insert(resource)
@@ -66,6 +68,23 @@ func (i installer) crds(ctx context.Context, installed []metav1.PartialObjectMet
 		return err
 	}
 	return i.awaitServed(ctx, wanted)
+}
+
+func resourceOf(file string) (resource schema.GroupResource) {
+	resource.Group, resource.Resource, _ = strings.Cut(strings.TrimSuffix(file, ".yaml"), "_")
+	return resource
+}
+
+// isClusterAPI tells Cluster API's own kinds from those of the local provider.
+func isClusterAPI(resource schema.GroupResource) bool {
+	return strings.HasSuffix(resource.Group, clusterv1.GroupVersion.Group) && resource.Group != localv1.GroupVersion.Group
+}
+
+// isBuiltIn reports whether Slipway brings a CRD of this name along.
+func isBuiltIn(crd string) bool {
+	resource := schema.ParseGroupResource(crd)
+	_, err := fs.Stat(crdFiles, "crds/"+resource.Group+"_"+resource.Resource+".yaml")
+	return err == nil
 }
 
 // awaitServed asks discovery, since that is where the controllers will look.

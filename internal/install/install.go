@@ -36,13 +36,22 @@ type installer struct {
 	dynamic   dynamic.Interface
 	metadata  metadata.Interface
 	discovery discovery.DiscoveryInterface
-	simulated bool
+	Options
+}
+
+// Options say what a plane needs.
+type Options struct {
+	Webhooks Webhooks
+	// Simulated adds the simulator's kinds.
+	Simulated bool
+	// WithoutClusterAPI leaves Cluster API's CRDs and webhooks to a release of the Stack's.
+	WithoutClusterAPI bool
 }
 
 // Ensure waits for the API server, installs what is missing or outdated, and
-// returns once every kind is served. Only a simulated plane gets the simulator's.
-func Ensure(ctx context.Context, api *rest.Config, webhooks Webhooks, simulated bool) (err error) {
-	i := installer{simulated: simulated}
+// returns once every kind is served.
+func Ensure(ctx context.Context, api *rest.Config, options Options) (err error) {
+	i := installer{Options: options}
 	if i.dynamic, err = dynamic.NewForConfig(api); err != nil {
 		return err
 	}
@@ -65,7 +74,7 @@ func Ensure(ctx context.Context, api *rest.Config, webhooks Webhooks, simulated 
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return i.crds(ctx, installed.Items) })
-	group.Go(func() error { return i.webhooks(ctx, webhooks) })
+	group.Go(func() error { return i.webhooks(ctx) })
 	return group.Wait()
 }
 

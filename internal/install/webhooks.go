@@ -22,6 +22,9 @@ const (
 	AdmissionPath = "/admit-slipway-dev-v1"
 	// MachineGuardPath is where it judges the deletion of a Machine.
 	MachineGuardPath = "/guard-machines"
+
+	// clusterAPIWebhookName is that of both configurations of the built-in Cluster API.
+	clusterAPIWebhookName = "slipway-cluster-api"
 )
 
 //go:embed clusterapi-webhooks.yaml
@@ -48,7 +51,7 @@ func slipwayWebhooks() WebhookSet {
 	rules := func(operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {
 		return []admissionv1.RuleWithOperations{{Operations: operations, Rule: admissionv1.Rule{
 			APIGroups: []string{v1.GroupVersion.Group}, APIVersions: []string{v1.GroupVersion.Version},
-			Resources: []string{"sites", "nodeimages", "clustertemplates", "managedclusters"},
+			Resources: []string{"stacks", "sites", "nodeimages", "clustertemplates", "managedclusters"},
 		}}}
 	}
 	var (
@@ -79,17 +82,21 @@ func deletions(of schema.GroupVersionResource) admissionv1.RuleWithOperations {
 	}
 }
 
-func (i installer) webhooks(ctx context.Context, server Webhooks) error {
+func (i installer) webhooks(ctx context.Context) error {
 	var clusterAPI WebhookSet
 	if err := yaml.UnmarshalStrict(clusterAPIWebhooks, &clusterAPI); err != nil {
 		return err
 	}
-	for name, set := range map[string]WebhookSet{"slipway": slipwayWebhooks(), "slipway-access": accessWebhooks(), "slipway-cluster-api": clusterAPI} {
+	sets := map[string]WebhookSet{"slipway": slipwayWebhooks(), "slipway-access": accessWebhooks(), clusterAPIWebhookName: clusterAPI}
+	if i.WithoutClusterAPI {
+		sets[clusterAPIWebhookName] = WebhookSet{}
+	}
+	for name, set := range sets {
 		for n := range set.Mutating {
-			server.point(&set.Mutating[n].ClientConfig)
+			i.Webhooks.point(&set.Mutating[n].ClientConfig)
 		}
 		for n := range set.Validating {
-			server.point(&set.Validating[n].ClientConfig)
+			i.Webhooks.point(&set.Validating[n].ClientConfig)
 		}
 		meta := metav1.ObjectMeta{Name: name}
 		if err := i.applyWebhooks(ctx, "MutatingWebhookConfiguration", &admissionv1.MutatingWebhookConfiguration{ObjectMeta: meta, Webhooks: set.Mutating}); err != nil {

@@ -93,11 +93,12 @@ func (h Home) ensureCertificates(config Config, now time.Time) (certificates, er
 			result.note(leaf)
 		}
 	}
-	return result, h.writeKubeconfig(config)
+	return result, h.writeAdminKubeconfig(config)
 }
 
-// writeKubeconfig embeds the credentials, so that the file can be copied to a laptop.
-func (h Home) writeKubeconfig(config Config) error {
+const contextName = "slipway"
+
+func (h Home) writeAdminKubeconfig(config Config) error {
 	authority, err := pki.Load(h.PKI(apiAuthorityPair))
 	if err != nil {
 		return err
@@ -106,24 +107,28 @@ func (h Home) writeKubeconfig(config Config) error {
 	if err != nil {
 		return err
 	}
-	key, err := admin.KeyPEM()
-	if err != nil {
-		return err
-	}
-	const name = "slipway"
-	kubeconfig := clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: config.Server(), CertificateAuthorityData: authority.CertificatePEM()}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {ClientCertificateData: admin.CertificatePEM(), ClientKeyData: key}},
-		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name}},
-		CurrentContext: name,
-	}
 	// Keep what "kubectl config set-context --namespace" chose.
-	if old, err := clientcmd.LoadFromFile(h.Kubeconfig()); err == nil && old.Contexts[name] != nil {
-		kubeconfig.Contexts[name].Namespace = old.Contexts[name].Namespace
+	var namespace string
+	if old, err := clientcmd.LoadFromFile(h.Kubeconfig()); err == nil && old.Contexts[contextName] != nil {
+		namespace = old.Contexts[contextName].Namespace
 	}
-	data, err := clientcmd.Write(kubeconfig)
+	return writeKubeconfig(h.Kubeconfig(), config, authority, admin, namespace)
+}
+
+// writeKubeconfig embeds the credentials, so that the file can be copied to a laptop.
+func writeKubeconfig(path string, config Config, authority, identity pki.Pair, namespace string) error {
+	key, err := identity.KeyPEM()
 	if err != nil {
 		return err
 	}
-	return writeFile(h.Kubeconfig(), data)
+	data, err := clientcmd.Write(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: config.Server(), CertificateAuthorityData: authority.CertificatePEM()}},
+		AuthInfos:      map[string]*clientcmdapi.AuthInfo{contextName: {ClientCertificateData: identity.CertificatePEM(), ClientKeyData: key}},
+		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: contextName, Namespace: namespace}},
+		CurrentContext: contextName,
+	})
+	if err != nil {
+		return err
+	}
+	return writeFile(path, data)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 )
@@ -49,6 +50,26 @@ func (h Home) PKI(name string) string { return h.path("pki", name) }
 
 // Log is the path of a part's log.
 func (h Home) Log(part string) string { return h.path("logs", part+".log") }
+
+// ClusterctlConfig is the optional clusterctl.yaml that says where releases come from.
+func (h Home) ClusterctlConfig() string { return h.path("clusterctl.yaml") }
+
+// Overrides is clusterctl's overrides layer for this plane.
+func (h Home) Overrides() string { return h.path("overrides") }
+
+// Releases holds the manifests that were fetched.
+func (h Home) Releases() string { return h.path("components", "releases") }
+
+// Images holds the images that were pulled.
+func (h Home) Images() string { return h.path("components", "images") }
+
+// Runs holds a folder for each manager that runs, with its credentials.
+func (h Home) Runs() string { return h.path("components", "run") }
+
+// Image holds the files of an image that is named by digest.
+func (h Home) Image(image string) string {
+	return filepath.Join(h.Images(), image[strings.LastIndex(image, ":")+1:])
+}
 
 func (h Home) configFile() string { return h.path("plane.json") }
 func (h Home) statusFile() string { return h.path("status.json") }

@@ -28,6 +28,9 @@ const (
 	PartControllers = "controllers"
 )
 
+// PartFetch is not supervised. It fetches one release, and ends.
+const PartFetch = "fetch"
+
 // Paths on the webhook server at which the controllers report their health.
 const (
 	ReadyPath = "/readyz"
@@ -59,10 +62,11 @@ func (h Home) parts(config Config) ([]supervisor.Part, error) {
 	}, nil
 }
 
-// withheldVariables are kept from the parts. The API server and runc would take
-// systemd's socket to be meant for them; and a shell's proxy is for downloads,
-// and knows no way to a cluster's API server.
-var withheldVariables = []string{"NOTIFY_SOCKET", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}
+// proxyVariables are kept from the parts under another name: a shell's proxy is
+// for downloads, and knows no way to a cluster's API server.
+var proxyVariables = []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"}
+
+const withheldPrefix = "SLIPWAY_DOWNLOAD_"
 
 // self returns a command that runs this binary for this plane.
 func (h Home) self(args ...string) *exec.Cmd {
@@ -71,11 +75,38 @@ func (h Home) self(args ...string) *exec.Cmd {
 		// After an upgrade on disk, a restarted part must still match the others.
 		cmd.Path, cmd.Err = runningBinary, nil
 	}
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(withheldVariables, strings.ToUpper(name))
-	})
+	for _, variable := range os.Environ() {
+		switch name, _, _ := strings.Cut(variable, "="); {
+		// The API server and runc would take systemd's socket to be meant for them.
+		case name == "NOTIFY_SOCKET":
+		case slices.Contains(proxyVariables, strings.ToUpper(name)):
+			cmd.Env = append(cmd.Env, withheldPrefix+variable)
+		default:
+			cmd.Env = append(cmd.Env, variable)
+		}
+	}
 	cmd.Env = append(cmd.Env, HomeVariable+"="+string(h))
+	return cmd
+}
+
+// downloadVariables are all that a fetch sees of the environment. Any other
+// could fill a place in a manifest, as a shell's PROXMOX_TOKEN would.
+var downloadVariables = append([]string{
+	HomeVariable, "HOME", "PATH", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "GOPROXY",
+	"GITHUB_TOKEN", "GITLAB_ACCESS_TOKEN", "DOCKER_CONFIG", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR",
+}, proxyVariables...)
+
+// FetchCommand returns a command that runs PartFetch.
+func (h Home) FetchCommand() *exec.Cmd {
+	cmd := h.self(PartCommand, PartFetch)
+	all := cmd.Env
+	cmd.Env = nil
+	for _, variable := range all {
+		variable = strings.TrimPrefix(variable, withheldPrefix)
+		if name, _, _ := strings.Cut(variable, "="); slices.Contains(downloadVariables, strings.ToUpper(name)) {
+			cmd.Env = append(cmd.Env, variable)
+		}
+	}
 	return cmd
 }
 

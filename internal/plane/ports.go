@@ -19,17 +19,26 @@ const (
 )
 
 func newConfig(ctx context.Context) (Config, error) {
+	ports, err := FreePorts(ctx, 4)
+	if err != nil {
+		return Config{}, err
+	}
+	return Config{Format: realFormat, APIServer: netip.AddrPortFrom(loopback, ports[0]), EtcdPort: ports[1], PeerPort: ports[2], WebhookPort: ports[3]}, nil
+}
+
+// FreePorts picks some ports on which nothing listens.
+func FreePorts(ctx context.Context, count int) ([]uint16, error) {
 	var ports []uint16
 	for _, offset := range rand.Perm(portCount) {
 		port := uint16(firstPort + offset)
 		if tryListen(ctx, netip.AddrPortFrom(loopback, port)) != nil {
 			continue
 		}
-		if ports = append(ports, port); len(ports) == 4 {
-			return Config{Format: realFormat, APIServer: netip.AddrPortFrom(loopback, ports[0]), EtcdPort: ports[1], PeerPort: ports[2], WebhookPort: ports[3]}, nil
+		if ports = append(ports, port); len(ports) == count {
+			return ports, nil
 		}
 	}
-	return Config{}, fmt.Errorf("no free port from %d to %d on %s; is the loopback interface up?", firstPort, firstPort+portCount-1, loopback)
+	return nil, fmt.Errorf("no free port from %d to %d on %s; is the loopback interface up?", firstPort, firstPort+portCount-1, loopback)
 }
 
 // awaitFree gives the parts of a plane that was just killed a moment to exit.

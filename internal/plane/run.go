@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ const (
 	renewalCheckEvery = 30 * time.Second
 	// startAttempts is how often a part may die before the first start is given up.
 	startAttempts = 3
+	// managersPatience is how long a start waits for the upstream managers.
+	managersPatience = 30 * time.Second
 )
 
 // Options say how to run a plane.
@@ -40,6 +43,10 @@ func (h Home) Run(ctx context.Context, options Options) error {
 	if err := h.Create(); err != nil {
 		return err
 	}
+	// Before the lock, from which others learn whom to signal.
+	rosterChanged := make(chan os.Signal, 1)
+	signal.Notify(rosterChanged, rosterSignal)
+	defer signal.Stop(rosterChanged)
 	release, err := h.lock()
 	if err != nil {
 		return err
@@ -51,7 +58,7 @@ func (h Home) Run(ctx context.Context, options Options) error {
 
 	file := supervisor.OpenLog(h.Log("plane"))
 	defer file.Close()
-	r := runner{home: h, onReady: options.OnReady, log: slog.New(slog.NewMultiHandler(
+	r := runner{home: h, rosterChanged: rosterChanged, onReady: options.OnReady, log: slog.New(slog.NewMultiHandler(
 		slog.NewTextHandler(file, nil),
 		slog.NewTextHandler(options.Events, &slog.HandlerOptions{Level: slog.LevelWarn}),
 	))}
@@ -70,13 +77,19 @@ func (h Home) Run(ctx context.Context, options Options) error {
 var errRenewed = errors.New("certificates were renewed")
 
 type runner struct {
-	home    Home
-	log     *slog.Logger
-	onReady func(Status)
+	home          Home
+	log           *slog.Logger
+	onReady       func(Status)
+	rosterChanged <-chan os.Signal
 
 	config       Config
 	certificates certificates
 	wasReady     bool
+	// roster is the one that the controllers were started for.
+	roster   Roster
+	managers *managers
+	// managersSince is when the first managers were started, which is once the API server serves.
+	managersSince time.Time
 }
 
 func (r *runner) prepare(ctx context.Context, options Options) (err error) {
@@ -97,8 +110,13 @@ func (r *runner) supervise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if r.roster, err = r.home.Roster(); err != nil {
+		return err
+	}
 	running := supervisor.Start(parts, supervisor.DefaultTiming(), r.log)
 	defer running.Stop()
+	r.managers, r.managersSince = newManagers(r.home, r.config, r.log), time.Time{}
+	defer r.managers.follow(Roster{})
 	// Stopping takes a moment, in which the plane is not ready.
 	defer func() { r.publish(nil) }()
 
@@ -110,14 +128,35 @@ func (r *runner) supervise(ctx context.Context) error {
 			r.log.Info("stopping")
 			return nil
 		case <-running.Changed():
-			if err := r.observe(running.Statuses()); err != nil {
-				return err
-			}
+		case <-r.managers.Changed():
+		case <-r.rosterChanged:
+			r.reread(running, parts[len(parts)-1])
 		case <-renewal.C:
 			if r.renew() {
 				return errRenewed
 			}
 		}
+		if err := r.observe(running.Statuses()); err != nil {
+			return err
+		}
+	}
+}
+
+// reread takes up a changed roster. The controllers restart if the built-in
+// Cluster API comes or goes, and it never runs beside another.
+func (r *runner) reread(running *supervisor.Supervisor, controllers supervisor.Part) {
+	next, err := r.home.Roster()
+	if err != nil {
+		r.log.Error("cannot read the roster", "error", err)
+		return
+	}
+	if next.WithoutBuiltIn != r.roster.WithoutBuiltIn {
+		r.log.Info("restarting the controllers", "builtInClusterAPI", !next.WithoutBuiltIn)
+		running.Remove(controllers.Name)
+		defer running.Add(controllers)
+	}
+	if r.roster = next; !r.managersSince.IsZero() {
+		r.managers.follow(next)
 	}
 }
 
@@ -138,6 +177,10 @@ func (r *runner) observe(parts []supervisor.Status) error {
 		if err := r.home.store(r.config); err != nil {
 			return err
 		}
+	}
+	if r.managersSince.IsZero() && allRunning(parts[:len(parts)-1]) {
+		r.managersSince = time.Now()
+		r.managers.follow(r.roster)
 	}
 	status := r.publish(parts)
 	if r.wasReady {
@@ -166,9 +209,10 @@ func allRunning(parts []supervisor.Status) bool {
 func (r *runner) publish(parts []supervisor.Status) Status {
 	status := Status{
 		Home: r.home, Running: true, PID: os.Getpid(), Simulated: r.config.Simulated,
-		Ready:  allRunning(parts),
+		Ready:  allRunning(parts) && (r.wasReady || !r.managers.starting() || time.Since(r.managersSince) > managersPatience),
 		Server: r.config.Server(), Listen: r.config.APIServer.String(), Kubeconfig: r.home.Kubeconfig(),
 		CertificatesExpire: r.certificates.expire, Parts: parts,
+		Managers: r.managers.statuses(), Roster: r.managers.roster.ID(),
 	}
 	if err := r.home.publish(status); err != nil {
 		r.log.Error("cannot write the status file", "error", err)

@@ -31,6 +31,20 @@ type Status struct {
 	// CertificatesExpire is the earliest expiry among the plane's own certificates.
 	CertificatesExpire time.Time           `json:"certificatesExpire,omitzero"`
 	Parts              []supervisor.Status `json:"parts,omitempty"`
+	// Managers are the upstream programs that the Stack has the plane run. The plane is ready without them.
+	Managers []ManagerStatus `json:"managers,omitempty"`
+	// Roster is the ID of the list that they were started from.
+	Roster string `json:"roster,omitempty"`
+}
+
+// ManagerStatus is the state of an upstream manager.
+type ManagerStatus struct {
+	supervisor.Status
+	Component string `json:"component"`
+	Version   string `json:"version"`
+	Image     string `json:"image"`
+	// Exposures lists what it can reach, or be reached by, beyond what it needs.
+	Exposures []string `json:"exposures,omitempty"`
 }
 
 // Status reports on the plane, which must run in another process.

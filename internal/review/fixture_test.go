@@ -49,7 +49,7 @@ type manager struct {
 func holding(objects ...spec.Object) *manager {
 	m := &manager{provider: &fakeProvider{}}
 	m.Providers = site.Providers{m.provider}
-	m.Catalogue, m.ClusterAPI = func() (*versions.Catalogue, error) { return versions.Builtin(), nil }, "v1.14.2"
+	m.Catalogue, m.Held.Stack.BuiltIn = func() (*versions.Catalogue, error) { return versions.Builtin(), nil }, "v1.14.2"
 	m.Held.Machines = map[v1.ObjectRef][]explain.Machine{}
 	m.Held.Running = map[v1.ObjectRef]*v1.ClusterRevisionSpec{}
 	for _, object := range objects {

@@ -19,6 +19,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
+	"github.com/slipway-k8s/slipway/internal/stack"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
@@ -30,6 +31,7 @@ const refreshCure = `run "slipway upgrade --refresh" on each that should take wh
 
 // Held is what a manager already has. Offline, it is empty.
 type Held struct {
+	Stack     stack.State
 	Sites     []v1.Site
 	Images    []v1.NodeImage
 	Templates []v1.ClusterTemplate
@@ -50,10 +52,9 @@ type Options struct {
 	Held      Held
 	// Schemas is needed for clusters with patches.
 	Schemas Schemas
-	// Catalogue is needed for upgrades. They are judged for the ClusterAPI
-	// release that runs, as of the day Today.
-	Catalogue         func() (*versions.Catalogue, error)
-	ClusterAPI, Today string
+	// Catalogue is needed for a Stack, and for a cluster's new version. They are judged as of the day Today.
+	Catalogue func() (*versions.Catalogue, error)
+	Today     string
 	// MayArrive makes a missing reference a warning. GitOps tools dry-run a
 	// whole commit before they apply any of it, so admission cannot insist.
 	MayArrive bool
@@ -108,6 +109,9 @@ func Documents(set *spec.Set, options Options) *Result {
 	}
 	for i := range options.Held.Templates {
 		r.templates[spec.Ref(&options.Held.Templates[i])] = &options.Held.Templates[i]
+	}
+	for _, object := range set.Stacks {
+		r.judge(object, func(report finding.Report) { r.stack(report, object) })
 	}
 	for _, object := range set.Sites {
 		r.judge(object, func(report finding.Report) { r.site(report, object) })

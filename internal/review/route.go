@@ -19,19 +19,18 @@ import (
 // policy. It reports whether there is a way.
 func (c *resolver) route() bool {
 	target := versionOf(c.Revision.ImageOf(names.ControlPlane))
-	upgrades := c.Running != nil && c.Running.Image.Version != c.Revision.Image.Version
-	minors := c.oldestMinors()
+	taken, minors := c.newVersions(), c.oldestMinors()
 	from, started := minors[names.ControlPlane]
-	if !upgrades && len(c.Revision.GroupImages) == 0 && (!started || from == target.Minor) {
+	if len(taken) == 0 && len(c.Revision.GroupImages) == 0 && (!started || from == target.Minor) {
 		return true
 	}
 	catalogue, err := c.options.Catalogue()
 	if err != nil {
-		c.report.Field("spec.version").Error("the version was not checked: "+err.Error(), "correct or remove the manager's catalogue.yaml")
+		ReportCatalogue(c.report.Field("spec.version"), err)
 		return false
 	}
-	if upgrades {
-		catalogue.JudgeWorkload(c.report.Field("spec.version"), c.options.ClusterAPI, c.Revision.Image.Version, c.options.Today)
+	for _, version := range slices.Sorted(maps.Keys(taken)) {
+		catalogue.JudgeKubernetes(taken[version], c.pins(), version, c.options.Today)
 	}
 	if !c.withinSkew(catalogue, target) {
 		return false

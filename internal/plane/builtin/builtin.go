@@ -22,7 +22,6 @@ import (
 
 // Main runs one part under the supervisor, and returns its exit code.
 func Main(part string) int {
-	supervisor.ExitWithParent()
 	if err := run(part); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
@@ -35,6 +34,10 @@ func run(part string) error {
 	if err != nil {
 		return err
 	}
+	if part == plane.PartFetch {
+		return fetchOne(home)
+	}
+	supervisor.ExitWithParent()
 	config, err := home.Config()
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 type Part struct {
 	Name string
 	// Command returns a new command for each start. Its standard input is the
-	// lifeline: the process must call ExitWithParent.
+	// lifeline: the process must call ExitWithParent, or end with its parent some other way.
 	Command func() *exec.Cmd
 	// Ready succeeds once the process serves.
 	Ready func(context.Context) error
@@ -69,36 +69,61 @@ func DefaultTiming() Timing {
 	}
 }
 
-// Supervisor is a running set of parts.
+// Supervisor is a running set of parts. Only one goroutine may add and remove them.
 type Supervisor struct {
 	timing  Timing
 	log     *slog.Logger
 	changed chan struct{}
-	stops   []func()
 
-	mu       sync.Mutex
-	statuses []Status
+	mu    sync.Mutex
+	parts []*kept
+}
+
+// kept is a part that has been added.
+type kept struct {
+	status Status
+	stop   func()
 }
 
 // Start starts all parts at once. Each must wait for those it needs.
 func Start(parts []Part, timing Timing, log *slog.Logger) *Supervisor {
 	s := &Supervisor{timing: timing, log: log, changed: make(chan struct{}, 1)}
 	for _, part := range parts {
-		s.statuses = append(s.statuses, Status{Name: part.Name, State: Starting, Log: part.Log})
-	}
-	for i, part := range parts {
-		ctx, cancel := context.WithCancel(context.Background())
-		var done sync.WaitGroup
-		done.Go(func() { s.keep(ctx, part, i) })
-		s.stops = append(s.stops, func() { cancel(); done.Wait() })
+		s.Add(part)
 	}
 	return s
 }
 
+// Add starts one more part.
+func (s *Supervisor) Add(part Part) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var done sync.WaitGroup
+	k := &kept{status: Status{Name: part.Name, State: Starting, Log: part.Log}, stop: func() { cancel(); done.Wait() }}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.parts = append(s.parts, k)
+	done.Go(func() { s.keep(ctx, part, k) })
+}
+
+// Remove stops some parts together, and returns when they are gone.
+func (s *Supervisor) Remove(names ...string) {
+	named := func(k *kept) bool { return slices.Contains(names, k.status.Name) }
+	var stopped sync.WaitGroup
+	s.mu.Lock()
+	for _, k := range s.parts {
+		if named(k) {
+			stopped.Go(k.stop)
+		}
+	}
+	s.parts = slices.DeleteFunc(s.parts, named)
+	s.mu.Unlock()
+	stopped.Wait()
+}
+
 // Stop stops the parts, last first, and returns when all are gone.
 func (s *Supervisor) Stop() {
-	for _, stop := range slices.Backward(s.stops) {
-		stop()
+	for _, part := range slices.Backward(s.Statuses()) {
+		s.Remove(part.Name)
 	}
 }
 
@@ -109,15 +134,19 @@ func (s *Supervisor) Changed() <-chan struct{} { return s.changed }
 func (s *Supervisor) Statuses() []Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Clone(s.statuses)
+	var statuses []Status
+	for _, k := range s.parts {
+		statuses = append(statuses, k.status)
+	}
+	return statuses
 }
 
-func (s *Supervisor) update(i int, change func(*Status)) {
+func (s *Supervisor) update(k *kept, change func(*Status)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	before := s.statuses[i]
-	change(&s.statuses[i])
-	if s.statuses[i] != before {
+	before := k.status
+	change(&k.status)
+	if k.status != before {
 		select {
 		case s.changed <- struct{}{}:
 		default:
@@ -125,14 +154,14 @@ func (s *Supervisor) update(i int, change func(*Status)) {
 	}
 }
 
-func (s *Supervisor) keep(ctx context.Context, part Part, i int) {
+func (s *Supervisor) keep(ctx context.Context, part Part, k *kept) {
 	output := newOutput(part.Log)
 	defer output.close()
 
 	for backoff := s.timing.FirstBackoff; ; backoff = min(2*backoff, s.timing.MaxBackoff) {
 		started := time.Now()
 		err := s.run(ctx, part, output, func(state State, pid int) {
-			s.update(i, func(status *Status) { status.State, status.PID = state, pid })
+			s.update(k, func(status *Status) { status.State, status.PID = state, pid })
 		})
 		if ctx.Err() != nil {
 			return
@@ -142,7 +171,7 @@ func (s *Supervisor) keep(ctx context.Context, part Part, i int) {
 		}
 		failure := err.Error() + output.lastWords()
 		s.log.Warn("part died", "part", part.Name, "restartIn", backoff, "cause", failure)
-		s.update(i, func(status *Status) {
+		s.update(k, func(status *Status) {
 			status.State, status.PID, status.LastFailure = Restarting, 0, failure
 			status.Restarts++
 		})

@@ -99,8 +99,9 @@ type reconciler interface {
 	SetupWithManager(ctx context.Context, mgr ctrl.Manager, options controller.Options) error
 }
 
-// setupClusterAPI returns the connections to the workload clusters, for Slipway to share.
-func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace) (clustercache.ClusterCache, error) {
+// setupClusterAPI returns the connections to the workload clusters, for Slipway
+// to share. Unless the built-in controllers are wanted, it sets up only those.
+func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace, builtIn bool) (clustercache.ClusterCache, error) {
 	if err := index.AddDefaultIndexes(ctx, mgr); err != nil {
 		return nil, err
 	}
@@ -122,6 +123,9 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace) (clusterc
 		return nil, errors.New("the ClusterCache no longer lets its retry interval be set")
 	}
 	tunable.SetConnectionCreationRetryInterval(pace.connectRetry)
+	if !builtIn {
+		return workloads, nil
+	}
 
 	cached, live := mgr.GetClient(), mgr.GetAPIReader()
 	for _, r := range []reconciler{

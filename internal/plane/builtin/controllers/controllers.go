@@ -1,5 +1,5 @@
 // Package controllers runs all of the plane's controllers and webhooks in one
-// manager: Cluster API's, Kubernetes' two, the local provider's or the
+// manager: Cluster API's, Kubernetes' three, the local provider's or the
 // simulator's, and Slipway's.
 package controllers
 
@@ -27,6 +27,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/localinfra"
 	"github.com/slipway-k8s/slipway/internal/plane"
+	"github.com/slipway-k8s/slipway/internal/plane/runner"
 	"github.com/slipway-k8s/slipway/internal/simulator"
 	"github.com/slipway-k8s/slipway/internal/site/all"
 )
@@ -44,7 +45,15 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := install.Ensure(ctx, api, install.Webhooks{URL: plane.URL(config.Webhook()), Authority: authority}, config.Simulated); err != nil {
+	roster, err := home.Roster()
+	if err != nil {
+		return err
+	}
+	err = install.Ensure(ctx, api, install.Options{
+		Webhooks:  install.Webhooks{URL: plane.URL(config.Webhook()), Authority: authority},
+		Simulated: config.Simulated, WithoutClusterAPI: roster.WithoutBuiltIn,
+	})
+	if err != nil {
 		return err
 	}
 
@@ -65,7 +74,7 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	if err != nil {
 		return err
 	}
-	workloads, err := setupClusterAPI(ctx, mgr, paceFor(config))
+	workloads, err := setupClusterAPI(ctx, mgr, paceFor(config), !roster.WithoutBuiltIn)
 	if err != nil {
 		return fmt.Errorf("setting up Cluster API: %w", err)
 	}
@@ -83,6 +92,7 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	err = controller.Setup(ctx, mgr, controller.Options{
 		Providers: providers, Workloads: workloads, Simulated: config.Simulated,
 		Judge: judge{mgr.GetClient(), mgr.GetAPIReader()}, Catalogue: catalogueOf(home),
+		Runner: runner.Runner{Home: home, BuiltIn: !roster.WithoutBuiltIn},
 	})
 	if err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)

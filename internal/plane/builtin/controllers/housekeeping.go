@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/metadata/metadatainformer"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/restmapper"
+	"k8s.io/kubernetes/pkg/controller/clusterroleaggregation"
 	"k8s.io/kubernetes/pkg/controller/garbagecollector"
 	"k8s.io/kubernetes/pkg/controller/namespace"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -26,8 +27,9 @@ const (
 	housekeepingWorkers = 5
 )
 
-// housekeeping runs the two controllers of kube-controller-manager that make
-// deletion work: the garbage collector and the namespace controller.
+// housekeeping runs three controllers of kube-controller-manager. The garbage
+// collector and the namespace controller make deletion work, and Cluster API's
+// own release has its rights through an aggregated role.
 type housekeeping struct{ api *rest.Config }
 
 // Start implements manager.Runnable.
@@ -62,12 +64,14 @@ func (h housekeeping) Start(ctx context.Context) error {
 	typedInformers := informers.NewSharedInformerFactory(typed, 0)
 	namespaces := namespace.NewNamespaceController(ctx, typed, untyped, resources.ServerPreferredNamespacedResources,
 		typedInformers.Core().V1().Namespaces(), namespaceResync, corev1.FinalizerKubernetes)
+	roles := clusterroleaggregation.NewClusterRoleAggregation(typedInformers.Rbac().V1().ClusterRoles(), typed.RbacV1())
 	typedInformers.Start(ctx.Done())
 
 	var running sync.WaitGroup
 	running.Go(func() { collector.Run(ctx, housekeepingWorkers, discoveryPeriod) })
 	running.Go(func() { collector.Sync(ctx, resources, discoveryPeriod) })
 	running.Go(func() { namespaces.Run(ctx, housekeepingWorkers) })
+	running.Go(func() { roles.Run(ctx, 1) })
 	running.Wait()
 	return nil
 }

@@ -1,0 +1,96 @@
+package controller
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/review"
+	"github.com/slipway-k8s/slipway/internal/spec"
+	"github.com/slipway-k8s/slipway/internal/stack"
+	"github.com/slipway-k8s/slipway/internal/versions"
+)
+
+var stackRef = v1.ObjectRef{Kind: v1.KindStack, Name: v1.StackName}
+
+// planStack says what the Stack among some documents would change, and offers
+// what is asked for or what their Sites lack. It returns nil if there is nothing to say.
+func (r planReconciler) planStack(ctx context.Context, findings *finding.List, set *spec.Set, asked versions.Request) (*v1.StackPlan, error) {
+	if len(set.Stacks)+len(set.Sites)+len(asked) == 0 {
+		return nil, nil //nolint:nilnil // Absence is an answer.
+	}
+	state, err := r.stackState(ctx, r.live, true)
+	if err != nil {
+		return nil, err
+	}
+	var next v1.StackSpec
+	if len(set.Stacks) > 0 {
+		next = set.Stacks[0].Spec
+	} else if state.Stored != nil {
+		next = state.Stored.Spec
+	}
+	request := r.lacking(state, next, set.Sites)
+	if maps.Copy(request, asked); len(set.Stacks)+len(request) == 0 {
+		return nil, nil //nolint:nilnil // Absence is an answer.
+	}
+	report := findings.About(stackRef).Field("spec.components")
+	catalogue, err := r.rules.Catalogue()
+	if err != nil {
+		review.ReportCatalogue(report, err)
+		return nil, nil //nolint:nilnil // A refusal is in the findings.
+	}
+	var plan v1.StackPlan
+	if len(request) > 0 {
+		plan.Offers = state.Offers(report, catalogue, next, request)
+	}
+	if len(set.Stacks) == 0 {
+		return &plan, nil
+	}
+	installed, wanted := state.Installed(), state.Wanted(catalogue, next)
+	if plan.Changes = stack.Changes(installed, wanted); len(stack.Replaced(installed, wanted)) > 0 {
+		plan.Pauses = int32(len(state.Clusters))
+	}
+	obstacle, err := r.obstacle(ctx, installed, wanted)
+	if problem, cure, found := strings.Cut(obstacle, "; "); found {
+		report.Error(problem, cure)
+	}
+	return &plan, err
+}
+
+// lacking lists the providers that some Sites need and a spec does not pin. A simulated plane needs none.
+func (r planReconciler) lacking(state stack.State, next v1.StackSpec, sites []*v1.Site) versions.Request {
+	lacking := versions.Request{}
+	for _, object := range sites {
+		provider, _ := r.providers.For(&object.Spec)
+		if provider == nil || r.simulated {
+			continue
+		}
+		for _, name := range provider.Components() {
+			if _, pinned := next.Components[name]; !pinned && !slices.Contains(state.Operated, name) {
+				lacking[name] = ""
+			}
+		}
+	}
+	return lacking
+}
+
+// hasKinds reports whether a cluster's provider is installed, by whomever. It
+// refuses the cluster if not, unless the provider is about to come.
+func (b base) hasKinds(findings *finding.List, cluster review.Cluster, coming bool) (bool, error) {
+	kind := cluster.Provider.Render(cluster.Revision).Cluster.Kind
+	_, err := b.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
+	if !meta.IsNoMatchError(err) {
+		return err == nil, err
+	}
+	if !coming {
+		findings.About(spec.Ref(cluster.Object)).Field("spec.site").Error(
+			"the manager has no provider that serves "+kind.Kind+" as "+kind.Version,
+			"an administrator installs it with: slipway stack apply "+strings.Join(cluster.Provider.Components(), " "))
+	}
+	return false, nil
+}

@@ -1,0 +1,137 @@
+// Package runner runs upstream managers as processes of the embedded plane. It
+// works in the controllers' process, and leaves the processes to the supervisor.
+package runner
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/component"
+	"github.com/slipway-k8s/slipway/internal/plane"
+	"github.com/slipway-k8s/slipway/internal/plane/supervisor"
+)
+
+// Runner implements component.Runner.
+type Runner struct {
+	Home plane.Home
+	// BuiltIn says whether this process runs the built-in Cluster API.
+	BuiltIn bool
+}
+
+func (r Runner) file(id string) string {
+	return filepath.Join(r.Home.Releases(), filepath.Base(id)+".json")
+}
+
+// Load implements component.Runner.
+func (r Runner) Load(id string) (*component.Release, error) {
+	data, err := os.ReadFile(r.file(id))
+	if err != nil {
+		return nil, err
+	}
+	release := &component.Release{}
+	if err := json.Unmarshal(data, release); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", r.file(id), err)
+	}
+	return release, nil
+}
+
+// Endpoint implements component.Runner.
+func (r Runner) Endpoint(manager *component.Manager) (component.Endpoint, error) {
+	authority, err := r.Home.ManagerAuthority()
+	if err != nil {
+		return component.Endpoint{}, err
+	}
+	return component.Endpoint{URL: plane.URL(plane.ManagerAddress(manager.WebhookPort)), Authority: authority.CertificatePEM()}, nil
+}
+
+// Run implements component.Runner.
+func (r Runner) Run(set []v1.Installed) error {
+	running, err := r.Home.Roster()
+	if err != nil {
+		return err
+	}
+	roster := plane.Roster{WithoutBuiltIn: !slices.ContainsFunc(set, func(c v1.Installed) bool { return c.Mode == v1.RunBuiltIn })}
+	for _, installed := range set {
+		if installed.Mode != v1.RunUpstream {
+			continue
+		}
+		entries, err := r.entries(installed, running)
+		if err != nil {
+			return err
+		}
+		roster.Managers = append(roster.Managers, entries...)
+	}
+	return r.Home.SetRoster(roster)
+}
+
+// entries spares reading a release that runs already.
+func (r Runner) entries(installed v1.Installed, running plane.Roster) ([]plane.RosterEntry, error) {
+	entries := slices.DeleteFunc(slices.Clone(running.Managers), func(e plane.RosterEntry) bool { return e.Release != installed.Release })
+	if len(entries) > 0 {
+		return entries, nil
+	}
+	release, err := r.Load(installed.Release)
+	if err != nil {
+		return nil, err
+	}
+	for _, manager := range release.Managers() {
+		entries = append(entries, plane.RosterEntry{Component: release.Name, Version: release.Version, Release: release.ID, Manager: *manager})
+	}
+	return entries, nil
+}
+
+// Observe implements component.Runner.
+func (r Runner) Observe() (component.Observation, error) {
+	roster, err := r.Home.Roster()
+	if err != nil {
+		return component.Observation{}, err
+	}
+	status, err := r.Home.Status()
+	observed := component.Observation{Current: status.Ready && status.Roster == roster.ID() && roster.WithoutBuiltIn != r.BuiltIn}
+	for _, manager := range status.Managers {
+		if manager.State != supervisor.Running {
+			observed.Down = append(observed.Down, component.Trouble{
+				Component: manager.Component, Manager: manager.Name, Deaths: manager.Restarts, Cause: manager.LastFailure, Log: manager.Log,
+			})
+		}
+	}
+	return observed, err
+}
+
+// Keep implements component.Runner.
+func (r Runner) Keep(set []v1.Installed) error {
+	roster, err := r.Home.Roster()
+	if err != nil {
+		return err
+	}
+	var kept []string
+	for _, installed := range set {
+		kept = append(kept, r.file(installed.Release))
+		for _, image := range installed.Images {
+			kept = append(kept, r.Home.Image(image))
+		}
+	}
+	for _, entry := range roster.Managers {
+		kept = append(kept, filepath.Join(r.Home.Runs(), entry.Name), r.Home.Image(entry.Image), r.file(entry.Release))
+	}
+	for _, dir := range []string{r.Home.Releases(), r.Home.Images(), r.Home.Runs()} {
+		entries, err := os.ReadDir(dir)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		for _, entry := range entries {
+			if path := filepath.Join(dir, entry.Name()); !slices.Contains(kept, path) {
+				if err := os.RemoveAll(path); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
