@@ -3,7 +3,6 @@ package harness
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -178,12 +177,10 @@ func NewClient(t testing.TB, config *rest.Config) client.Client {
 }
 
 func (p *Plane) showLogs(t testing.TB) {
-	for _, part := range []string{"plane", "stderr", plane.PartEtcd, plane.PartAPIServer, plane.PartControllers} {
-		data, err := os.ReadFile(p.Home.Log(part))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
+	logs, _ := filepath.Glob(p.Home.Log("*"))
+	for _, log := range logs {
+		data, _ := os.ReadFile(log)
 		lines := strings.Split(string(data), "\n")
-		t.Logf("end of the %s log:\n%s", part, strings.Join(lines[max(0, len(lines)-15):], "\n"))
+		t.Logf("end of %s:\n%s", filepath.Base(log), strings.Join(lines[max(0, len(lines)-15):], "\n"))
 	}
 }
