@@ -74,8 +74,6 @@ type Manager struct {
 	HealthPort  uint16 `json:"healthPort,omitempty"`
 	ReadyPath   string `json:"readyPath,omitempty"`
 	AlivePath   string `json:"alivePath,omitempty"`
-	// FixedPort is set where no flag moves the webhook's port.
-	FixedPort bool `json:"fixedPort,omitempty"`
 	// CertificateFlag is set where a flag names the folder of the webhook's certificate.
 	CertificateFlag bool `json:"certificateFlag,omitempty"`
 }

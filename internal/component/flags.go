@@ -35,7 +35,7 @@ func (m *Manager) LeavePod(help string, free Ports) {
 	if m.WebhookPort == 0 {
 		return
 	}
-	if m.FixedPort = !set(free.Webhook, "webhook-port"); !m.FixedPort {
+	if set(free.Webhook, "webhook-port") {
 		m.WebhookPort = free.Webhook
 	}
 	m.CertificateFlag = takes["webhook-cert-dir"]

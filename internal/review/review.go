@@ -52,7 +52,7 @@ type Options struct {
 	Held      Held
 	// Schemas is needed for clusters with patches.
 	Schemas Schemas
-	// Catalogue is needed for a Stack, and for a cluster's new version. They are judged as of the day Today.
+	// Catalogue, by default the built-in one, judges a Stack and a cluster's new version as of the day Today.
 	Catalogue func() (*versions.Catalogue, error)
 	Today     string
 	// MayArrive makes a missing reference a warning. GitOps tools dry-run a
@@ -102,6 +102,9 @@ func (c Cluster) Changed() bool {
 
 // Documents validates a set and resolves its clusters. It does no I/O.
 func Documents(set *spec.Set, options Options) *Result {
+	if options.Catalogue == nil {
+		options.Catalogue = func() (*versions.Catalogue, error) { return versions.Builtin(), nil }
+	}
 	r := &Result{
 		options: options, set: set,
 		sites: byName(options.Held.Sites), images: byName(options.Held.Images), faulty: map[v1.ObjectRef]bool{},
