@@ -42,13 +42,15 @@ func (p *problem) relax(request Request, inOrder []*search.Constraint) Request {
 		versions = append(versions, p.requests[wish.Owner])
 	}
 	held := slices.Concat(p.rules, present)
-	kept := p.Keep(held, versions)
-	held = append(held, kept...)
+	kept := map[*search.Constraint]bool{}
+	for _, wish := range p.Keep(held, versions) {
+		kept[wish], held = true, append(held, wish)
+	}
 
 	relaxed := Request{}
 	for _, wish := range versions {
 		v := p.variables[wish.Owner]
-		if slices.Contains(kept, wish) {
+		if kept[wish] {
 			relaxed[v.name] = request[v.name]
 			continue
 		}

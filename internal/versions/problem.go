@@ -39,15 +39,16 @@ type problem struct {
 	variables []variable
 	requests  []*search.Constraint
 	// rules has a constraint for each kind of limit between two components, with a clause for each limit.
-	rules  []*search.Constraint
-	limits map[*search.Constraint][]limit
+	rules   []*search.Constraint
+	limits  map[*search.Constraint][]limit
+	allowed map[demand]search.Set
 }
 
 func (c *Catalogue) newProblem(request Request, policy Policy) (*problem, error) {
 	if policy != PolicyDeclared && policy != PolicyContract {
 		return nil, fmt.Errorf("there is no policy %q; use %s or %s", policy, PolicyDeclared, PolicyContract)
 	}
-	p := &problem{catalogue: c, policy: policy, limits: map[*search.Constraint][]limit{}}
+	p := &problem{catalogue: c, policy: policy, limits: map[*search.Constraint][]limit{}, allowed: map[demand]search.Set{}}
 	for _, name := range c.inOrder(roles, maps.Keys(request)) {
 		v, err := c.requested(name, request[name])
 		if err != nil {
@@ -139,13 +140,29 @@ func (p *problem) addRules(owner int, position map[string]int) {
 					constraint = &search.Constraint{Owner: owner, Target: target}
 					constraints[l.topic()], p.rules = constraint, append(p.rules, constraint)
 				}
-				allowed := p.variables[target].where(p.catalogue.test(l), !l.needsTarget())
-				constraint.Clauses = append(constraint.Clauses, search.Clause{If: holders[l], Then: allowed})
+				constraint.Clauses = append(constraint.Clauses, search.Clause{If: holders[l], Then: p.allowedBy(l, target)})
 				p.limits[constraint] = append(p.limits[constraint], l)
 			}
 			holders[l].Add(i + 1)
 		}
 	}
+}
+
+// demand is a limit apart from who sets it. Many components make the same few demands of the core.
+type demand struct {
+	limit
+	same, versions string
+}
+
+func (p *problem) allowedBy(l limit, target int) search.Set {
+	d := demand{limit: l}
+	if d.owner, d.rule = "", nil; l.rule != nil {
+		d.same, d.versions = l.rule.Same, l.rule.Versions.words()
+	}
+	if p.allowed[d] == nil {
+		p.allowed[d] = p.variables[target].where(p.catalogue.test(l), !l.needsTarget())
+	}
+	return p.allowed[d]
 }
 
 func (p *problem) exactly(variable int, release Version) *search.Constraint {
@@ -155,11 +172,12 @@ func (p *problem) exactly(variable int, release Version) *search.Constraint {
 // best returns the newest pins that keep to the requests, or nil.
 func (p *problem) best(requests []*search.Constraint) state {
 	constraints := slices.Concat(requests, p.rules)
-	if !p.Solvable(constraints) {
+	values := p.Best(slices.Concat(constraints, p.Keep(constraints, p.documented())))
+	if values == nil {
 		return nil
 	}
 	s := state{}
-	for i, value := range p.Best(slices.Concat(constraints, p.Keep(constraints, p.documented()))) {
+	for i, value := range values {
 		if v := p.variables[i]; value != absent {
 			s[v.name] = v.releases[value-1]
 		}

@@ -2,66 +2,96 @@ package search
 
 import "slices"
 
-// network is a set of constraints, with those that touch each variable.
+// network is a search in progress.
 type network struct {
 	constraints []*Constraint
-	touching    [][]*Constraint
+	// touching has the constraints of each variable.
+	touching [][]*Constraint
+	// open has the values that each variable may still take.
+	open []Set
+	// trail has what open held before each change, so that a guess can be taken back.
+	trail []change
+	// queue has the variables whose constraints are yet to hear of a change.
+	queue  []int
+	queued []bool
 }
 
-// solve tries every variable's best open value, and branches only where that breaks a
-// constraint. So variables that have no part in a conflict never multiply the work.
-func (n network) solve(open []Set) []int {
-	values := make([]int, len(open))
-	for variable := range open {
-		values[variable] = open[variable].first()
-	}
-	i := slices.IndexFunc(n.constraints, func(c *Constraint) bool { return c.brokenBy(values) })
-	if i < 0 {
-		return values
-	}
-	// The variable with more constraints settles more.
-	variable, other := n.constraints[i].Owner, n.constraints[i].Target
-	if settled(open[variable]) || !settled(open[other]) && len(n.touching[other]) > len(n.touching[variable]) {
-		variable = other
-	}
-	best := open[variable].only(values[variable])
-	if solution := n.solveWith(open, variable, best); solution != nil {
-		return solution
-	}
-	return n.solveWith(open, variable, open[variable].without(best))
+type change struct {
+	variable int
+	was      Set
 }
 
-func settled(values Set) bool { return values.within(values.only(values.first())) }
+// solve returns any solution, or nil, and leaves open as it is. It tries every variable's best
+// value, and guesses only where that breaks a constraint, so bystanders never multiply the work.
+// The look for a broken one starts at from, where the last one was.
+func (n *network) solve(from int) []int {
+	for i := range n.constraints {
+		at := (from + i) % len(n.constraints)
+		c := n.constraints[at]
+		if !c.brokenBy(n.open[c.Owner].first(), n.open[c.Target].first()) {
+			continue
+		}
+		// The variable with more constraints settles more.
+		variable := c.Owner
+		if n.settled(variable) || !n.settled(c.Target) && len(n.touching[c.Target]) > len(n.touching[variable]) {
+			variable = c.Target
+		}
+		best := n.open[variable].only(n.open[variable].first())
+		if solution := n.solveWith(variable, best, at); solution != nil {
+			return solution
+		}
+		return n.solveWith(variable, n.open[variable].without(best), at)
+	}
+	solution := make([]int, len(n.open))
+	for variable, values := range n.open {
+		solution[variable] = values.first()
+	}
+	return solution
+}
 
-func (n network) solveWith(open []Set, variable int, values Set) []int {
-	open = slices.Clone(open)
-	open[variable] = values
-	if !n.propagate(open, variable) {
+func (n *network) settled(variable int) bool {
+	values := n.open[variable]
+	return values.within(values.only(values.first()))
+}
+
+func (n *network) solveWith(variable int, values Set, from int) []int {
+	defer n.undo(len(n.trail))
+	if !n.narrow(variable, values) || !n.propagate() {
 		return nil
 	}
-	return n.solve(open)
+	return n.solve(from)
+}
+
+// undo goes back to when the trail had that length, which was after a propagation.
+func (n *network) undo(length int) {
+	for _, c := range slices.Backward(n.trail[length:]) {
+		n.open[c.variable], n.queued[c.variable] = c.was, false
+	}
+	n.trail, n.queue = n.trail[:length], nil
+}
+
+// narrow keeps a variable to some values. It fails if none is left.
+func (n *network) narrow(variable int, values Set) bool {
+	if was := n.open[variable]; !was.within(values) {
+		n.trail, n.open[variable] = append(n.trail, change{variable, was}), was.and(values)
+		n.enqueue(variable)
+	}
+	return n.open[variable].first() >= 0
+}
+
+func (n *network) enqueue(variable int) {
+	if !n.queued[variable] {
+		n.queued[variable], n.queue = true, append(n.queue, variable)
+	}
 }
 
 // propagate drops the values that changes have made impossible. It fails if a variable has none left.
-func (n network) propagate(open []Set, changed ...int) bool {
-	queued := make([]bool, len(open))
-	for _, variable := range changed {
-		queued[variable] = true
-	}
-	narrow := func(variable int, values Set) bool {
-		if !open[variable].within(values) {
-			open[variable] = open[variable].and(values)
-			if !queued[variable] {
-				queued[variable], changed = true, append(changed, variable)
-			}
-		}
-		return open[variable].first() >= 0
-	}
-	for len(changed) > 0 {
-		variable := changed[0]
-		queued[variable], changed = false, changed[1:]
+func (n *network) propagate() bool {
+	for len(n.queue) > 0 {
+		variable := n.queue[0]
+		n.queued[variable], n.queue = false, n.queue[1:]
 		for _, c := range n.touching[variable] {
-			if owner, target := c.supported(open[c.Owner], open[c.Target]); !narrow(c.Owner, owner) || !narrow(c.Target, target) {
+			if owner, target := c.supported(n.open[c.Owner], n.open[c.Target]); !n.narrow(c.Owner, owner) || !n.narrow(c.Target, target) {
 				return false
 			}
 		}
@@ -97,8 +127,6 @@ func zeroed(room Set, words int) Set {
 	return room[:words]
 }
 
-func (c *Constraint) brokenBy(values []int) bool {
-	return slices.ContainsFunc(c.Clauses, func(clause Clause) bool {
-		return clause.If.Has(values[c.Owner]) && !clause.Then.Has(values[c.Target])
-	})
+func (c *Constraint) brokenBy(owner, target int) bool {
+	return slices.ContainsFunc(c.Clauses, func(clause Clause) bool { return clause.If.Has(owner) && !clause.Then.Has(target) })
 }

@@ -32,42 +32,36 @@ func (p Problem) Restrict(variable int, values Set) *Constraint {
 
 // Solvable reports whether the constraints can all hold.
 func (p Problem) Solvable(constraints ...[]*Constraint) bool {
-	_, _, solution := p.start(slices.Concat(constraints...))
+	_, solution := p.start(slices.Concat(constraints...))
 	return solution != nil
 }
 
 // Best returns the solution in which each variable in turn has the lowest value it can, or nil.
 func (p Problem) Best(constraints []*Constraint) []int {
-	n, open, best := p.start(constraints)
+	n, best := p.start(constraints)
 	if best == nil {
 		return nil
 	}
-	for variable := range open {
-		for open[variable].first() < best[variable] {
-			better := n.solveWith(open, variable, open[variable].below(best[variable]))
-			if better == nil {
-				break
-			}
+	for variable := range p {
+		for better := best; better != nil; better = n.solveWith(variable, n.open[variable].below(best[variable]), 0) {
 			best = better
 		}
-		if chosen := open[variable].only(best[variable]); !open[variable].within(chosen) {
-			open[variable] = chosen
-			n.propagate(open, variable)
-		}
+		n.narrow(variable, n.open[variable].only(best[variable]))
+		n.propagate()
 	}
 	return best
 }
 
 // Possible returns the values that a variable has in any solution, lowest first.
 func (p Problem) Possible(constraints []*Constraint, variable int) []int {
-	n, open, solution := p.start(constraints)
+	n, solution := p.start(constraints)
 	if solution == nil {
 		return nil
 	}
 	var values []int
-	for rest := open[variable]; rest.first() >= 0; {
+	for rest := n.open[variable]; rest.first() >= 0; {
 		one := rest.only(rest.first())
-		if n.solveWith(open, variable, one) != nil {
+		if n.solveWith(variable, one, 0) != nil {
 			values = append(values, one.first())
 		}
 		rest = rest.without(one)
@@ -75,22 +69,18 @@ func (p Problem) Possible(constraints []*Constraint, variable int) []int {
 	return values
 }
 
-// start returns the values that are left open by the constraints, and any solution.
-func (p Problem) start(constraints []*Constraint) (n network, open []Set, solution []int) {
-	n = network{constraints: constraints, touching: make([][]*Constraint, len(p))}
+// start returns a search in which the constraints have been heard, and any solution.
+func (p Problem) start(constraints []*Constraint) (n *network, solution []int) {
+	n = &network{constraints: constraints, touching: make([][]*Constraint, len(p)), open: slices.Clone(p), queued: make([]bool, len(p))}
 	for _, c := range constraints {
+		n.enqueue(c.Owner)
 		n.touching[c.Owner] = append(n.touching[c.Owner], c)
 		if c.Target != c.Owner {
 			n.touching[c.Target] = append(n.touching[c.Target], c)
 		}
 	}
-	open = slices.Clone(p)
-	all := make([]int, len(p))
-	for variable := range all {
-		all[variable] = variable
+	if !n.propagate() {
+		return n, nil
 	}
-	if !n.propagate(open, all...) {
-		return n, nil, nil
-	}
-	return n, open, n.solve(open)
+	return n, n.solve(0)
 }

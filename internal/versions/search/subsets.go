@@ -2,18 +2,31 @@ package search
 
 import "slices"
 
-// Keep adds to constraints that can hold each of the wishes, in order, that still can.
-// It returns those that were kept.
+// Keep adds to constraints each of the wishes, in order, that can still hold, and
+// returns those. Each wish comes from Restrict, for a variable of its own.
 func (p Problem) Keep(constraints, wishes []*Constraint) []*Constraint {
-	if len(wishes) == 0 || p.Solvable(constraints, wishes) {
-		return wishes
-	}
-	if len(wishes) == 1 {
+	n, solution := p.start(constraints)
+	if solution == nil {
 		return nil
 	}
-	half := len(wishes) / 2
-	kept := p.Keep(constraints, wishes[:half])
-	return slices.Concat(kept, p.Keep(slices.Concat(constraints, kept), wishes[half:]))
+	return n.keep(wishes)
+}
+
+// keep tries wishes in bulk, since most hold, and leaves the search narrowed to those that it keeps.
+func (n *network) keep(wishes []*Constraint) []*Constraint {
+	wishes = slices.DeleteFunc(slices.Clone(wishes), func(wish *Constraint) bool { return !n.open[wish.Owner].meets(wish.Clauses[0].Then) })
+	before := len(n.trail)
+	for _, wish := range wishes {
+		n.narrow(wish.Owner, wish.Clauses[0].Then)
+	}
+	if len(wishes) == 0 || n.propagate() && n.solve(0) != nil {
+		return wishes
+	}
+	if n.undo(before); len(wishes) == 1 {
+		return nil
+	}
+	kept := n.keep(wishes[:len(wishes)/2])
+	return slices.Concat(kept, n.keep(wishes[len(wishes)/2:]))
 }
 
 // Conflict returns some of the constraints that cannot all hold, though they can without any
