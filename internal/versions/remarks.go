@@ -12,9 +12,10 @@ func (e explainer) broughtIn(name string, said []string) []string {
 	}
 	var why, providers []string
 	for _, l := range e.on[name] {
-		if l.kind == coreRequirement {
+		switch l.kind {
+		case coreRequirement:
 			providers = append(providers, l.owner)
-		} else if l.kind == requirement {
+		case requirement:
 			if text := e.say([]Version{e.state[l.owner]}, l); !slices.Contains(said, text) {
 				why = append(why, text)
 			}

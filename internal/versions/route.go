@@ -14,7 +14,7 @@ const (
 	jointSkipCost = 2
 	// The search for the cheapest route gets this many tries, and then the search for any route gets more.
 	cheapestTries = 100_000
-	anyRouteTries = 1_000_000
+	anyRouteTries = 300_000
 )
 
 // waypoint is a position, and how it was reached.
@@ -26,6 +26,8 @@ type waypoint struct {
 	remaining int
 	// Waypoints are visited by rank, and equal ones in the order in which they were found.
 	rank, serial int
+	// depth is counted only where any route will do. It comes before rank, so that such a search presses on.
+	depth int
 }
 
 // journey is one best-first search of a roadmap.
@@ -34,7 +36,7 @@ type journey struct {
 	cheapest bool
 	tries    int
 	queue    waypoints
-	costs    map[string]int
+	visited  map[string]bool
 }
 
 func (m *roadmap) route() (*waypoint, error) {
@@ -55,14 +57,15 @@ func (m *roadmap) route() (*waypoint, error) {
 
 // run returns the goal, or else the waypoint that came closest.
 func (j *journey) run() *waypoint {
-	j.costs = map[string]int{}
+	j.visited = map[string]bool{}
 	j.add(nil, make([]int, len(j.lanes)), 0, 0)
 	closest := j.queue[0]
 	for len(j.queue) > 0 && j.tries > 0 && closest.remaining > 0 {
 		w := heap.Pop(&j.queue).(*waypoint)
-		if w.cost > j.costs[key(w.at)] {
+		if j.visited[key(w.at)] {
 			continue
 		}
+		j.visited[key(w.at)] = true
 		if w.remaining < closest.remaining {
 			closest = w
 		}
@@ -110,23 +113,23 @@ func (j *journey) move(from *waypoint, at []int, lane, moves, joint int) {
 }
 
 func (j *journey) add(from *waypoint, at []int, moves, joint int) {
+	if j.visited[key(at)] {
+		return
+	}
 	w := &waypoint{at: at, previous: from, serial: -j.tries}
 	if from != nil {
+		if !j.cheapest {
+			w.depth = from.depth + 1
+		}
 		w.cost = from.cost + moves + joint*jointCost
 		for i := range at {
 			w.cost += min(joint, 1) * jointSkipCost * max(at[i]-from.at[i]-1, 0)
 		}
 	}
-	if cost, seen := j.costs[key(at)]; seen && (cost <= w.cost || !j.cheapest) {
-		return
-	}
-	j.costs[key(at)] = w.cost
 	for i, l := range j.lanes {
 		w.remaining += l.stops[at[i]].remaining
 	}
-	if w.rank = w.cost + w.remaining; !j.cheapest {
-		w.rank = w.remaining + 2*joint
-	}
+	w.rank = w.cost + w.remaining
 	heap.Push(&j.queue, w)
 }
 
@@ -154,7 +157,7 @@ func (q waypoints) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
 func (q *waypoints) Push(w any)   { *q = append(*q, w.(*waypoint)) }
 
 func (q waypoints) Less(i, j int) bool {
-	return cmp.Or(q[i].rank-q[j].rank, q[i].remaining-q[j].remaining, q[i].serial-q[j].serial) < 0
+	return cmp.Or(q[j].depth-q[i].depth, q[i].rank-q[j].rank, q[i].remaining-q[j].remaining, q[i].serial-q[j].serial) < 0
 }
 
 func (q *waypoints) Pop() any {
