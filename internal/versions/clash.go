@@ -30,10 +30,18 @@ func (c *Clash) Error() string {
 }
 
 func (p *problem) clash(request Request) *Clash {
-	all := slices.Concat(p.requests, p.rules)
-	conflict := p.Conflict(all)
-	clash := &Clash{Nearest: p.nearest(request, conflict)}
-	for _, constraint := range all {
+	conflict := p.Conflict(slices.Concat(p.requests, p.rules))
+	clash := p.sayConflict(conflict)
+	clash.Nearest = p.nearest(request, conflict)
+	firm := slices.DeleteFunc(slices.Clone(p.rules), func(c *search.Constraint) bool { return !p.limits[c][0].binds(PolicyContract) })
+	clash.ContractFits = p.Solvable(p.requests, firm)
+	return clash
+}
+
+// sayConflict words the requests first, and then the rules.
+func (p *problem) sayConflict(conflict []*search.Constraint) *Clash {
+	clash := new(Clash)
+	for _, constraint := range slices.Concat(p.requests, p.rules) {
 		if !slices.Contains(conflict, constraint) {
 			continue
 		}
@@ -44,8 +52,6 @@ func (p *problem) clash(request Request) *Clash {
 			clash.Rules, clash.topics = append(clash.Rules, v.sayRequest()), append(clash.topics, topic{owner: v.name})
 		}
 	}
-	firm := slices.DeleteFunc(slices.Clone(p.rules), func(c *search.Constraint) bool { return !p.limits[c][0].binds(PolicyContract) })
-	clash.ContractFits = p.Solvable(p.requests, firm)
 	return clash
 }
 

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/slipway-k8s/slipway/internal/versions/search"
 )
 
 // Step is one change on a path. Its moves are made together, in their order.
@@ -70,64 +68,6 @@ func (c *Catalogue) path(start state, to Request, policy Policy) ([]Step, error)
 		steps = append(steps, c.step(m.state(positions[i-1]), m.state(positions[i]), policy))
 	}
 	return steps, nil
-}
-
-// destination gives the requested components their newest releases, and then holds the others close to the start.
-func (c *Catalogue) destination(start state, to Request, policy Policy) (state, error) {
-	request := Request{}
-	for name, text := range to {
-		v, err := c.requested(name, text)
-		if err != nil {
-			return nil, err
-		}
-		// A series is no reason to go back from a release that the catalogue does not list yet.
-		if now, pinned := start[name]; pinned && v.asked.names(now) && (len(v.fitting) == 0 || now.order(v.fitting[0]) > 0) {
-			text = now.text
-		}
-		request[name] = text
-	}
-	alone, err := c.newProblem(request, policy)
-	if err != nil {
-		return nil, err
-	}
-	if !alone.Solvable(alone.requests, alone.rules) {
-		return nil, alone.clash(request)
-	}
-
-	whole := Request(start.pins())
-	maps.Copy(whole, request)
-	p, err := c.newProblem(whole, policy)
-	if err != nil {
-		return nil, err
-	}
-	var named, others []int
-	for i := range p.requests {
-		v := &p.variables[i]
-		if _, isNamed := to[v.name]; isNamed {
-			named = append(named, i)
-			continue
-		}
-		others, v.installed = append(others, i), true
-		v.fitting = slices.DeleteFunc(slices.Clone(v.releases), func(r Version) bool { return r.order(v.asked) < 0 })
-		p.requests[i] = p.Restrict(i, v.where(v.fits, false))
-	}
-	held := slices.Concat(p.requests, p.rules)
-	if !p.Solvable(held) {
-		return nil, &Blocked{Reasons: p.clash(whole).Rules}
-	}
-	wishes := slices.DeleteFunc(p.documented(), func(wish *search.Constraint) bool { return slices.Contains(others, wish.Owner) })
-	chosen := p.Keep(held, wishes)
-	for _, i := range slices.Concat(named, others) {
-		v, possible := p.variables[i], p.Possible(slices.Concat(held, chosen), i)
-		release := v.releases[possible[0]-1]
-		if oldest := v.releases[possible[len(possible)-1]-1]; v.installed && oldest.text == v.asked.text {
-			release = oldest
-		} else if v.installed {
-			release = v.closest(possible)
-		}
-		chosen = append(chosen, p.exactly(i, release))
-	}
-	return p.best(chosen), nil
 }
 
 // step describes the change between two states, and what to see to around it.

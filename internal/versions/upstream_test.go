@@ -42,6 +42,9 @@ func TestANewMinorWithNoRulesDoesNotBeatADeclaredOne(t *testing.T) {
 		assert.Equal(t, "v0.10.0", pin.Version, request)
 		assert.Contains(t, pin.Why, "does not know what proxmox v0.10.0 supports", request)
 	}
+	steps, err := c.Path(named("cluster-api@v1.12.11 proxmox@v0.10.0"), named("proxmox"), PolicyDeclared)
+	require.NoError(t, err)
+	assert.Empty(t, steps, "who has it already is not sent back")
 	assert.True(t, checked(c, named("proxmox@v0.10.0 cluster-api@v1.10.4"), "").Refused(), "its contract was found")
 
 	c = withFound(t, Builtin(), "cilium", "1.22.0", nil)
