@@ -41,6 +41,10 @@ e2e e2e-long: build node-binaries
 bench: build node-binaries ## Measure the plane against upstream's parts, and the time to a cluster (as root)
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench
 
+.PHONY: bench-versions
+bench-versions: ## Measure the version solver
+	go test -run '^$$' -bench . ./internal/versions
+
 .PHONY: node-binaries
 node-binaries:
 	hack/node-binaries.sh 1.34.3 $(NODE_BINARIES)/1.34.3
