@@ -53,6 +53,9 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
+	if err := shared.watchCredentials(mgr); err != nil {
+		return err
+	}
 	mgr.GetWebhookServer().Register(install.AdmissionPath, &admission.Webhook{Handler: admitter{shared}})
 	mgr.GetWebhookServer().Register(install.MachineGuardPath, &admission.Webhook{Handler: machineGuard{shared}})
 	return errors.Join(
