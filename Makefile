@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 NODE_BINARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway/node-binaries
 GOLANGCI_LINT ?= golangci-lint
-TAGS := e2e,bench
+TAGS := e2e,bench,upstream
 
 .PHONY: build
 build: ## Build bin/slipway
@@ -23,7 +23,11 @@ test: build ## Run the tests that need no root
 
 .PHONY: test-long
 test-long: build ## Run the plane's tests with the slow cases too
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated ./test/stack
+
+.PHONY: test-upstream
+test-upstream: build ## Build another Cluster API's own managers, and run them through a Stack
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags upstream -timeout 30m ./test/stack -run Upstream
 
 .PHONY: soak
 soak: build ## Hold many more random changes to their plans

@@ -16,7 +16,6 @@ import (
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/local"
 	"github.com/slipway-k8s/slipway/internal/spec"
-	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
 // fakeProvider has the local site's rules, and records its checks in place of running them.
@@ -55,7 +54,7 @@ type manager struct {
 func holding(objects ...spec.Object) *manager {
 	m := &manager{provider: &fakeProvider{}}
 	m.Providers = site.Providers{m.provider}
-	m.Catalogue, m.Held.Stack.BuiltIn = func() (*versions.Catalogue, error) { return versions.Builtin(), nil }, "v1.14.2"
+	m.Held.Stack.BuiltIn = "v1.14.2"
 	m.Held.Machines = map[v1.ObjectRef][]explain.Machine{}
 	m.Held.Running = map[v1.ObjectRef]*v1.ClusterRevisionSpec{}
 	for _, object := range objects {

@@ -55,7 +55,7 @@ func (m manager) publishClusterAPI() (version, pin string) {
 	return module.Version, "cluster-api: {version: " + module.Version + ", manifest: " + m.shop.dir + ", image: '" + m.shop.host() + "/upstream/'}"
 }
 
-func TestAnotherClusterAPIRunsInPlaceOfTheBuiltInOne(t *testing.T) {
+func TestUpstreamClusterAPIRunsInPlaceOfTheBuiltInOne(t *testing.T) {
 	m := managerOn(t, harness.NewSimulatedPlane(t))
 	version, pin := m.publishClusterAPI()
 	var machines []string
@@ -101,7 +101,7 @@ func TestAnotherClusterAPIRunsInPlaceOfTheBuiltInOne(t *testing.T) {
 	m.step("going back is then refused", func(m manager) { m.refuses("cluster-api would go back from", m.applying(pin, "--yes")...) })
 }
 
-func TestAProxmoxSiteUnderTheDeclaredSet(t *testing.T) {
+func TestAProxmoxSiteUnderTheDeclaredUpstreamSet(t *testing.T) {
 	m := managerOn(t, harness.NewUnprivilegedPlane(t).Up(t))
 	m.publishProxmox()
 	version, _ := m.publishClusterAPI()

@@ -96,7 +96,7 @@ func (l *lab) review(ctx context.Context) *review.Result {
 		set.Add(object)
 	}
 	result := review.Documents(set, review.Options{
-		Providers: site.Providers{provider}, Held: l.held, Secret: l.readSecret, ClusterAPI: "v1.14.2",
+		Providers: site.Providers{provider}, Held: l.held, Secret: l.readSecret,
 		Catalogue: func() (*versions.Catalogue, error) { return versions.Builtin(), nil },
 	})
 	if l.server != nil {
