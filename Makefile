@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 NODE_BINARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway/node-binaries
 GOLANGCI_LINT ?= golangci-lint
-TAGS := e2e,bench
+TAGS := e2e,bench,upstream
 
 .PHONY: build
 build: ## Build bin/slipway
@@ -23,7 +23,11 @@ test: build ## Run the tests that need no root
 
 .PHONY: test-long
 test-long: build ## Run the plane's tests with the slow cases too
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated ./test/stack
+
+.PHONY: test-upstream
+test-upstream: build ## Build another Cluster API's own managers, and run them through a Stack
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags upstream -timeout 30m ./test/stack -run Upstream
 
 .PHONY: soak
 soak: build ## Hold many more random changes to their plans
@@ -40,6 +44,10 @@ e2e e2e-long: build node-binaries
 .PHONY: bench
 bench: build node-binaries ## Measure the plane against upstream's parts, and the time to a cluster (as root)
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench
+
+.PHONY: bench-versions
+bench-versions: ## Measure the version solver
+	go test -run '^$$' -bench . ./internal/versions
 
 .PHONY: node-binaries
 node-binaries:

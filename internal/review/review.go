@@ -20,6 +20,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
+	"github.com/slipway-k8s/slipway/internal/stack"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
@@ -31,6 +32,7 @@ const refreshCure = `run "slipway upgrade --refresh" on each that should take wh
 
 // Held is what a manager already has. Offline, it is empty.
 type Held struct {
+	Stack     stack.State
 	Sites     []v1.Site
 	Images    []v1.NodeImage
 	Templates []v1.ClusterTemplate
@@ -53,10 +55,9 @@ type Options struct {
 	Held      Held
 	// Schemas is needed for clusters with patches.
 	Schemas Schemas
-	// Catalogue is needed for upgrades. They are judged for the ClusterAPI
-	// release that runs, as of the day Today.
-	Catalogue         func() (*versions.Catalogue, error)
-	ClusterAPI, Today string
+	// Catalogue, by default the built-in one, judges a Stack and a cluster's new version as of the day Today.
+	Catalogue func() (*versions.Catalogue, error)
+	Today     string
 	// Secret reads a Site's credentials, for Check.
 	Secret site.SecretReader
 	// MayArrive makes a missing reference a warning. GitOps tools dry-run a
@@ -110,6 +111,9 @@ func (c Cluster) Changed() bool {
 
 // Documents validates a set and resolves its clusters. It does no I/O.
 func Documents(set *spec.Set, options Options) *Result {
+	if options.Catalogue == nil {
+		options.Catalogue = func() (*versions.Catalogue, error) { return versions.Builtin(), nil }
+	}
 	r := &Result{
 		options: options, set: set,
 		sites: byName(options.Held.Sites), images: byName(options.Held.Images), faulty: map[v1.ObjectRef]bool{},
@@ -117,6 +121,9 @@ func Documents(set *spec.Set, options Options) *Result {
 	}
 	for i := range options.Held.Templates {
 		r.templates[spec.Ref(&options.Held.Templates[i])] = &options.Held.Templates[i]
+	}
+	for _, object := range set.Stacks {
+		r.judge(object, func(report finding.Report) { r.stack(report, object) })
 	}
 	for _, object := range set.Sites {
 		r.judge(object, func(report finding.Report) { r.site(report, object) })
