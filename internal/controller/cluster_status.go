@@ -85,25 +85,6 @@ func verdictOn(s *scope) explain.Verdict {
 	return verdict
 }
 
-// diagnose adds a suspect's boot log to a verdict's evidence.
-func (r *clusterReconciler) diagnose(ctx context.Context, s *scope, verdict explain.Verdict) *v1.Diagnosis {
-	if verdict.State == explain.Settled {
-		return nil
-	}
-	why := &v1.Diagnosis{Cause: shorten(verdict.Message), Cure: shorten(verdict.Cure), Evidence: verdict.Evidence}
-	if verdict.Suspect == "" {
-		return why
-	}
-	ctx, cancel := context.WithTimeout(ctx, workloadTimeout)
-	defer cancel()
-	if renderer, err := r.renderer(s); err == nil {
-		for _, line := range renderer.Provider.Connect(r.login(s)).BootLog(ctx, &s.revision.Spec, verdict.Suspect) {
-			why.Evidence = append(why.Evidence, "boot log: "+shorten(finding.Printable(line)))
-		}
-	}
-	return why
-}
-
 // observe reads what exists of the cluster into the scope.
 func (r *clusterReconciler) observe(ctx context.Context, s *scope) (err error) {
 	s.observed = explain.Observed{Name: s.key.Name, DeadEnd: r.providers.IsDeadEnd, Now: time.Now()}

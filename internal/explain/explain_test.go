@@ -15,7 +15,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/names"
 )
 
-func deadEnd(reason string) bool { return strings.HasSuffix(reason, "Failed") }
+func deadEnd(reason, _ string) bool { return strings.HasSuffix(reason, "Failed") }
 
 type edit func(*clusterv1.Machine)
 

@@ -76,11 +76,11 @@ func (m Machine) String() string {
 	return fmt.Sprintf("%s is %s: %s", m.Name, m.Phase, m.Detail)
 }
 
-// DeadEnd reports whether a provider's reason means that a person has to act.
-type DeadEnd func(reason string) bool
+// DeadEnd reports whether a provider's reason and message mean that a person has to act.
+type DeadEnd func(reason, message string) bool
 
 func (d DeadEnd) holds(condition metav1.Condition) bool {
-	return condition.Status == metav1.ConditionFalse && d(condition.Reason)
+	return condition.Status == metav1.ConditionFalse && d(condition.Reason, condition.Message)
 }
 
 // Machines explains a cluster's machines: control plane first, then oldest first.

@@ -51,9 +51,9 @@ type Provider interface {
 	// give the same result for ever, or machines are replaced.
 	Render(revision *v1.ClusterRevisionSpec) Infrastructure
 
-	// IsDeadEnd reports whether the provider, in giving this reason for a machine
-	// or cluster that is not ready, waits for a person and not for time to pass.
-	IsDeadEnd(reason string) bool
+	// IsDeadEnd reports whether the provider, in giving this reason and message for a
+	// machine or cluster that is not ready, waits for a person and not for time to pass.
+	IsDeadEnd(reason, message string) bool
 }
 
 // Infrastructure is a provider's part of a rendered cluster.
@@ -114,8 +114,8 @@ func (p Providers) For(site *v1.SiteSpec) (Provider, *v1.SiteSpec) {
 }
 
 // IsDeadEnd reports whether any provider takes a reason for one.
-func (p Providers) IsDeadEnd(reason string) bool {
-	return slices.ContainsFunc(p, func(provider Provider) bool { return provider.IsDeadEnd(reason) })
+func (p Providers) IsDeadEnd(reason, message string) bool {
+	return slices.ContainsFunc(p, func(provider Provider) bool { return provider.IsDeadEnd(reason, message) })
 }
 
 // Named returns the provider of a kind, or nil.

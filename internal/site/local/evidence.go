@@ -14,7 +14,7 @@ func (Provider) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec, mac
 }
 
 // IsDeadEnd implements site.Provider.
-func (Provider) IsDeadEnd(reason string) bool {
+func (Provider) IsDeadEnd(reason, _ string) bool {
 	switch reason {
 	case localv1.BootstrapFailedReason, localv1.ClusterFullReason, localv1.HostNotReadyReason, localv1.ImageNotFoundReason,
 		localv1.MissingReason, localv1.NotOwnerReason, localv1.ProvisioningFailedReason, localv1.StoppedReason:

@@ -28,8 +28,13 @@ type task struct {
 }
 
 // IsDeadEnd implements site.Provider. The provider sums all its reasons up as
-// IssuesReported, a clone under way as well as one that failed, so none can be told apart.
-func (Provider) IsDeadEnd(string) bool { return false }
+// IssuesReported, so only the message tells a failure from a wait. After these
+// it never takes the machine further; a start that failed, it tries again.
+func (Provider) IsDeadEnd(_, message string) bool {
+	_, said, ok := strings.Cut(message, "VirtualMachineProvisioned: ")
+	return ok && slices.ContainsFunc([]string{"qmclone: ", "qmconfig: ", "cloud-init failed", "cannot reserve ", "expected VM name to match"},
+		func(start string) bool { return strings.HasPrefix(said, start) })
+}
 
 // BootLog implements site.Connection.
 func (c *connection) BootLog(ctx context.Context, revision *v1.ClusterRevisionSpec, machine string) []string {

@@ -64,3 +64,16 @@ func TestLeftoversAreListedByIDAndAreNobodyElses(t *testing.T) {
 	l.server.Close()
 	require.Contains(t, l.connect().Leftovers(t.Context(), "prod", revision)[0], "not checked, since cannot reach")
 }
+
+// The first three messages are those of the provider's v0.9.0, as it ran.
+func TestAFailureIsToldFromAWait(t *testing.T) {
+	for message, want := range map[string]bool{
+		"qmclone: clone failed: no space left on device": true,
+		"cloud-init failed execution":                    true,
+		"WaitingForBootstrapData":                        false,
+		"Cloning":                                        false,
+		"qmstart: VM 100000 already running":             false,
+	} {
+		require.Equal(t, want, provider.IsDeadEnd("IssuesReported", "* VirtualMachineProvisioned: "+message), message)
+	}
+}

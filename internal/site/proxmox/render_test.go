@@ -2,6 +2,7 @@ package proxmox_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,7 +15,9 @@ import (
 	"github.com/slipway-k8s/slipway/internal/crdschema"
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/sitetest"
+	"github.com/slipway-k8s/slipway/internal/spec"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
@@ -29,6 +32,21 @@ func frozen(t *testing.T) render.Objects {
 	var revision v1.ClusterRevisionSpec
 	require.NoError(t, yaml.UnmarshalStrict(stored, &revision))
 	objects, err := render.Renderer{Key: types.NamespacedName{Namespace: "default", Name: "prod"}, Revision: &revision, Provider: provider}.All()
+	require.NoError(t, err)
+	return objects
+}
+
+func example(t *testing.T) render.Objects {
+	t.Helper()
+	reader := spec.Reader{Namespace: "default"}
+	for _, name := range []string{"site.yaml", "cluster.yaml"} {
+		data, err := os.ReadFile(filepath.Join(harness.Root(), "examples", "proxmox", name))
+		require.NoError(t, err)
+		reader.ReadFile(name, data)
+	}
+	result := review.Documents(&reader.Set, review.Options{Providers: site.Providers{provider}})
+	requireFindings(t, reader.With(result.Findings))
+	objects, err := result.Clusters[0].Renderer().All()
 	require.NoError(t, err)
 	return objects
 }
@@ -49,7 +67,7 @@ func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) {
 // The provider checks most of a template only once a machine is made of it.
 func TestObjectsAndTheirMachinesFitUpstreamsCRDs(t *testing.T) {
 	crds := crdschema.New(os.DirFS(harness.Assets(t, "upstream", "cluster-api", "crds")), os.DirFS(harness.Assets(t, "upstream", "cluster-api-provider-proxmox", "crds")))
-	objects := frozen(t)
+	objects := append(frozen(t), example(t)...)
 	for _, object := range objects {
 		if object.GetKind() == "ProxmoxMachineTemplate" {
 			machine := object.DeepCopy()
