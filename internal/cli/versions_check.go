@@ -11,10 +11,9 @@ import (
 	"github.com/slipway-k8s/slipway/internal/buildinfo"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/spec"
+	"github.com/slipway-k8s/slipway/internal/stack"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
-
-const coreComponent = "cluster-api"
 
 // pinsVerdict is the output of "versions check -o".
 type pinsVerdict struct {
@@ -103,15 +102,9 @@ func (a *app) checkPins(ctx context.Context, c *pinsCheck, args, paths []string)
 	return nil
 }
 
-func (c *pinsCheck) judgeStack(stack *v1.Stack) {
-	c.pins = versions.Pins{}
-	if builtin := buildinfo.Read().ClusterAPI; builtin != "" {
-		c.pins[coreComponent] = builtin
-	}
-	for name, component := range stack.Spec.Components {
-		c.pins[name] = component.Version
-	}
-	report := c.findings.About(spec.Ref(stack)).Field("spec.components")
+func (c *pinsCheck) judgeStack(object *v1.Stack) {
+	c.pins = stack.State{BuiltIn: buildinfo.Read().ClusterAPI}.PinsOf(object.Spec)
+	report := c.findings.About(spec.Ref(object)).Field("spec.components")
 	c.judge(c.catalogue.Check, func(component string) finding.Report { return report.Field(component).Field("version") })
 }
 

@@ -16,6 +16,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/stack"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
@@ -27,11 +28,11 @@ func (a *app) checkManager(ctx context.Context, c *pinsCheck) error {
 	if err != nil {
 		return err
 	}
-	stack := &v1.Stack{ObjectMeta: metav1.ObjectMeta{Name: v1.StackName}}
-	err = m.Get(ctx, client.ObjectKeyFromObject(stack), stack)
+	stored := &v1.Stack{ObjectMeta: metav1.ObjectMeta{Name: v1.StackName}}
+	err = m.Get(ctx, stackKey, stored)
 	if err == nil {
-		a.sayf("Checking the manager's Stack.")
-		c.judgeStack(stack)
+		a.sayf("Checking the pins that are in force in the manager's Stack.")
+		c.judgeStack(inForce(stored))
 		return nil
 	} else if !apierrors.IsNotFound(err) {
 		return err
@@ -61,8 +62,21 @@ func (a *app) checkManager(ctx context.Context, c *pinsCheck) error {
 		return err
 	}
 	a.sayf("The manager has no Stack. Checking the Cluster API that is built into this slipway.")
-	c.judgeStack(stack)
+	c.judgeStack(stored)
 	return nil
+}
+
+// inForce returns a Stack that pins what runs, which is not its spec while a change waits or has failed.
+func inForce(stored *v1.Stack) *v1.Stack {
+	core, found := stack.Find(stored.Status.Installed, stack.Core)
+	if !found {
+		return stored
+	}
+	running := &v1.Stack{ObjectMeta: stored.ObjectMeta, Spec: v1.StackSpec{Components: map[string]v1.StackComponent{}}}
+	for name, version := range (stack.State{Stored: stored, BuiltIn: core.Version}).Pins() {
+		running.Spec.Components[name] = v1.StackComponent{Version: version}
+	}
+	return running
 }
 
 func (m *manager) inventory(ctx context.Context) ([]versions.Installed, error) {

@@ -8,7 +8,6 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/spec"
-	"github.com/slipway-k8s/slipway/internal/stack"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
@@ -32,15 +31,10 @@ func (r *Result) stack(report finding.Report, object *v1.Stack) {
 
 // pins are those under which a cluster would run: of a Stack among the documents, or else of what is installed.
 func (r *Result) pins() versions.Pins {
-	state := r.options.Held.Stack
-	pins := state.Pins()
 	if len(r.set.Stacks) > 0 {
-		pins = state.PinsOf(r.set.Stacks[0].Spec)
+		return r.options.Held.Stack.PinsOf(r.set.Stacks[0].Spec)
 	}
-	if pins[stack.Core] == "" {
-		delete(pins, stack.Core)
-	}
-	return pins
+	return r.options.Held.Stack.Pins()
 }
 
 // newVersions maps each version that a cluster takes up to the field that asks

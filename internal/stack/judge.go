@@ -23,9 +23,6 @@ func (s State) Judge(r finding.Report, catalogue *versions.Catalogue, spec v1.St
 		return r.Field("spec.components")
 	}
 	pins := s.PinsOf(spec)
-	if pins[Core] == "" {
-		delete(pins, Core)
-	}
 	catalogue.Check(at, pins, today)
 	for _, name := range slices.Sorted(maps.Keys(spec.Components)) {
 		s.judgePin(r.Field("spec.components").Field(name), catalogue, name, spec.Components[name])

@@ -64,7 +64,10 @@ func (s State) Pins() versions.Pins {
 
 // PinsOf returns the pins that a spec would put in force.
 func (s State) PinsOf(spec v1.StackSpec) versions.Pins {
-	pins := versions.Pins{Core: s.BuiltIn}
+	pins := versions.Pins{}
+	if s.BuiltIn != "" {
+		pins[Core] = s.BuiltIn
+	}
 	for name, pin := range spec.Components {
 		pins[name] = pin.Version
 	}
@@ -74,7 +77,9 @@ func (s State) PinsOf(spec v1.StackSpec) versions.Pins {
 func pinsOf(installed []v1.Installed) versions.Pins {
 	pins := versions.Pins{}
 	for _, component := range installed {
-		pins[component.Name] = component.Version
+		if component.Version != "" {
+			pins[component.Name] = component.Version
+		}
 	}
 	return pins
 }

@@ -28,11 +28,6 @@ func (c *Catalogue) KubeletSkew(minor int) int {
 	return 0
 }
 
-// JudgeWorkload is JudgeKubernetes with Cluster API as the only pin.
-func (c *Catalogue) JudgeWorkload(r finding.Report, clusterAPI, kubernetes, today string) {
-	c.JudgeKubernetes(r, Pins{clusterAPIName: clusterAPI}, kubernetes, today)
-}
-
 // JudgeKubernetes reports what speaks against a workload cluster of an exact Kubernetes version
 // beside the pins. Today is a date such as 2026-12-25, or empty to skip dates.
 func (c *Catalogue) JudgeKubernetes(r finding.Report, pins Pins, kubernetes, today string) {

@@ -11,7 +11,7 @@ import (
 
 func judge(c *Catalogue, clusterAPI, kubernetes, today string) (lines []string) {
 	var list finding.List
-	c.JudgeWorkload(list.About(v1.ObjectRef{}), clusterAPI, kubernetes, today)
+	c.JudgeKubernetes(list.About(v1.ObjectRef{}), Pins{clusterAPIName: clusterAPI}, kubernetes, today)
 	for _, f := range list {
 		mark := "warning: "
 		if f.Severity == v1.SeverityError {
@@ -22,7 +22,7 @@ func judge(c *Catalogue, clusterAPI, kubernetes, today string) (lines []string) 
 	return lines
 }
 
-func TestJudgeWorkload(t *testing.T) {
+func TestWhatClusterAPISaysOfAWorkload(t *testing.T) {
 	for _, c := range []struct{ clusterAPI, kubernetes, today, want string }{
 		{"v1.14.2", "1.35.9", "2026-12-25", ""},
 		{"v1.14.2", "1.37.1", "2099-01-01", ""},
