@@ -70,6 +70,7 @@ func TestVersionsCheckReadsALiveManager(t *testing.T) {
 			ObjectMeta: metav1.ObjectMeta{Name: v1.StackName},
 			Spec:       v1.StackSpec{Components: map[string]v1.StackComponent{"kubernetes": {Version: "v1.37.1"}, "cilium": {Version: "1.20.2"}}},
 		}))
+		p.Must(t, "stack", "apply")
 		pins, findings := check(t, 0)
 		assert.Equal(t, map[string]string{"cluster-api": builtin.ClusterAPI, "kubernetes": "v1.37.1", "cilium": "1.20.2"}, pins)
 		assert.Contains(t, findings, "cilium 1.20.2 declares only kubernetes 1.33 to 1.36, not v1.37.1")
