@@ -37,8 +37,8 @@ type clusterReconciler struct {
 	controller controller.Controller
 	// failingSince maps a cluster's key to a time.
 	failingSince sync.Map
-	// leftoversSince maps the key of a cluster that is being deleted to when its leftovers were listed.
-	leftoversSince sync.Map
+	// leftovers maps the key of a cluster that is being deleted to its leftovers, once they are known.
+	leftovers sync.Map
 	// ledger is held from reading all reservations until one more is recorded.
 	ledger sync.Mutex
 }
@@ -126,7 +126,7 @@ func (r *clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	}
 	if s.cluster, err = find[v1.ManagedCluster](ctx, r.client, s.key); s.cluster == nil {
 		r.failingSince.Delete(s.key)
-		r.leftoversSince.Delete(s.key)
+		r.leftovers.Delete(s.key)
 		return ctrl.Result{RequeueAfter: s.again}, err
 	}
 	if s.cluster.DeletionTimestamp.IsZero() {

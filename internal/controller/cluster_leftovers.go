@@ -6,10 +6,18 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 )
+
+// leftovers is the site's answer about one cluster.
+type leftovers struct {
+	cluster    types.UID
+	remains    []string
+	shownUntil time.Time
+}
 
 // listLeftovers asks the site what it still has of a cluster whose objects are
 // gone, and reports whether the deletion can end. Whatever is left stays in the
@@ -18,9 +26,9 @@ func (r *clusterReconciler) listLeftovers(ctx context.Context, s *scope, provide
 	if s.cluster == nil {
 		return true
 	}
-	since, asked := r.leftoversSince.Load(s.key)
-	if asked && len(s.cluster.Status.Remains) > 0 {
-		wait := goneCheckEvery - time.Since(since.(time.Time))
+	if earlier, asked := r.leftovers.Load(s.key); asked && earlier.(leftovers).cluster == s.cluster.UID {
+		s.remains = earlier.(leftovers).remains
+		wait := time.Until(earlier.(leftovers).shownUntil)
 		s.lookAgain(max(wait, time.Millisecond))
 		return wait <= 0
 	}
@@ -32,7 +40,7 @@ func (r *clusterReconciler) listLeftovers(ctx context.Context, s *scope, provide
 	}
 	r.events.Eventf(s.cluster, nil, corev1.EventTypeWarning, "Remains", "Confirm", "%s", shorten("left at the site: "+finding.Choices(left)))
 	s.remains = slices.Concat(slices.DeleteFunc(slices.Clone(s.cluster.Status.Remains), func(item string) bool { return slices.Contains(left, item) }), left)
-	r.leftoversSince.Store(s.key, time.Now())
+	r.leftovers.Store(s.key, leftovers{s.cluster.UID, s.remains, time.Now().Add(goneCheckEvery)})
 	s.lookAgain(goneCheckEvery)
 	return false
 }
