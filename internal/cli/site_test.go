@@ -94,6 +94,19 @@ func TestInitWritesFilesThatPassAgainstTheCloud(t *testing.T) {
 	}
 }
 
+func TestInitLeadsANewTokenToWorkingFiles(t *testing.T) {
+	server, flags := withProxmox(t)
+	server.Edit(func(c *proxmoxtest.Cloud) { c.ACL = proxmoxtest.ACL{} })
+	result := outcome{code: -1}
+	for round := 0; result.code != 0; round++ {
+		require.Less(t, round, 5, result.stderr)
+		result = run(t, append([]string{"init", "proxmox", "--addresses", "192.0.2.10-192.0.2.99"}, flags...)...)
+		server.Edit(func(c *proxmoxtest.Cloud) { c.ACL.Run(result.stderr) })
+	}
+	require.Contains(t, result.stderr, "lacks VM.Clone on /vms/9001")
+	require.NotContains(t, run(t, append([]string{"init", "proxmox", "--dir", "again", "--addresses", "192.0.2.10-192.0.2.99"}, flags...)...).stderr, "fix:")
+}
+
 func TestInitGuessesNoAddresses(t *testing.T) {
 	_, flags := withProxmox(t)
 	for _, addresses := range []string{"", "junk", "10.0.0.10-10.0.0.99"} {

@@ -92,7 +92,9 @@ func (c *connection) surveyStorage(ctx context.Context, r finding.Report, settin
 			"move the template to shared storage, and list the other hosts")
 	}
 	if settings.Nodes, settings.Storage = []string{host}, c.roomiest(ctx, []string{host}, false); settings.Storage == "" {
-		return nil, site.Problem{What: "the token sees no storage for disks on " + host, Cure: c.howToGrant(grant{diskRole, storagePaths("local-lvm")}) + " (with your storage's name)"}
+		// The template's own is the only one whose name is known.
+		config, _ := c.config(ctx, templates[0])
+		return nil, site.Problem{What: "the token sees no storage for disks on " + host, Cure: c.howToGrant(grant{diskRole, storagePaths(config.storages()...)})}
 	}
 	return templates.where(func(template *resource) bool { return template.Node == host }), nil
 }

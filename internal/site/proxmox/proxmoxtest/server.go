@@ -97,7 +97,9 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, pattern string, a
 	for _, name := range placeholder.FindAllStringSubmatch(pattern, -1) {
 		parameters.Set(name[1], r.PathValue(name[1]))
 	}
-	assert.NoError(s.t, s.Schema.CheckRequest(r.Method, pattern, parameters))
+	if err := s.Schema.CheckRequest(r.Method, pattern, parameters); err != nil {
+		s.t.Error(err)
+	}
 
 	var reply any
 	var delay <-chan time.Time
