@@ -1,7 +1,10 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -11,8 +14,8 @@ import (
 
 const checkCure = "apply it to a real plane to have it checked"
 
-// Providers cuts each kind of site off from the real one. They default,
-// validate and render as ever.
+// Providers cuts each kind of site off from the real one. They default and
+// validate as ever, and render all but the endpoint.
 func (s *Simulator) Providers(providers site.Providers) site.Providers {
 	simulated := make(site.Providers, len(providers))
 	for i, inner := range providers {
@@ -25,6 +28,20 @@ func (s *Simulator) Providers(providers site.Providers) site.Providers {
 type provider struct {
 	site.Provider
 	fleet *workload.Fleet
+}
+
+// Render leaves the endpoint for the simulator to fill in. One from the Site may be a real
+// machine's, and Cluster API could put it in the kubeconfig before the simulator's is there.
+func (p provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
+	rendered := p.Provider.Render(revision)
+	var fields map[string]json.RawMessage
+	data, err := json.Marshal(rendered.Cluster.Spec)
+	if err := cmp.Or(err, json.Unmarshal(data, &fields)); err != nil {
+		panic(fmt.Sprintf("simulator: %T is not an object: %v", rendered.Cluster.Spec, err))
+	}
+	delete(fields, "controlPlaneEndpoint")
+	rendered.Cluster.Spec = fields
+	return rendered
 }
 
 func (p provider) Connect(site.Login) site.Connection { return connection{p.fleet} }

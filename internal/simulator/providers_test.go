@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"testing"
 
@@ -35,4 +36,17 @@ func TestASimulatedSiteNeverAsksTheRealOne(t *testing.T) {
 	}
 	assert.NotEmpty(t, simulated.BootLog(t.Context(), &v1.ClusterRevisionSpec{ID: "ours"}, "cp"))
 	assert.Empty(t, simulated.BootLog(t.Context(), &v1.ClusterRevisionSpec{ID: "theirs"}, "cp"))
+}
+
+// siteWithEndpoint renders an address that the simulator must not let Cluster API see.
+type siteWithEndpoint struct{ site.Provider }
+
+func (siteWithEndpoint) Render(*v1.ClusterRevisionSpec) site.Infrastructure {
+	return site.Infrastructure{Cluster: site.Object{Spec: map[string]any{"controlPlaneEndpoint": map[string]any{"host": "192.0.2.10"}, "prefix": 24}}}
+}
+
+func TestASimulatedClusterNeverHasItsSitesEndpoint(t *testing.T) {
+	spec, err := json.Marshal(new(Simulator).Providers(site.Providers{siteWithEndpoint{}})[0].Render(nil).Cluster.Spec)
+	require.NoError(t, err)
+	require.JSONEq(t, `{"prefix": 24}`, string(spec))
 }
