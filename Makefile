@@ -49,6 +49,10 @@ bench: build node-binaries ## Measure the plane against upstream's parts, and th
 bench-versions: ## Measure the version solver
 	go test -run '^$$' -bench . ./internal/versions
 
+.PHONY: bench-checks
+bench-checks: ## Measure the checks against a slow Proxmox, which is a fake
+	go test -run '^$$' -bench . -benchtime 5x -count 5 ./internal/site/proxmox
+
 .PHONY: node-binaries
 node-binaries:
 	hack/node-binaries.sh 1.34.3 $(NODE_BINARIES)/1.34.3

@@ -71,7 +71,7 @@ func (a *app) runImageBuild(ctx context.Context, o buildOptions) error {
 	if err != nil {
 		return err
 	}
-	at, err := chooseSite(known.Sites, o.site, "give --site")
+	at, err := chooseSite(known.Set.Sites, o.site, "give --site")
 	if err != nil {
 		return err
 	}
@@ -108,14 +108,14 @@ func (a *app) runImageBuild(ctx context.Context, o buildOptions) error {
 }
 
 // sitesAndImages reads files if there are any. If not, it also returns the manager that it asked.
-func (a *app) sitesAndImages(ctx context.Context, paths []string) (*manager, *spec.Set, error) {
+func (a *app) sitesAndImages(ctx context.Context, paths []string) (*manager, *spec.Reader, error) {
 	if len(paths) > 0 {
 		reader, err := a.read(paths, "")
 		if err != nil {
 			return nil, nil, err
 		}
 		_, findings := a.judge(reader, true)
-		return nil, &reader.Set, a.showFindings(findings)
+		return nil, reader, a.showFindings(findings)
 	}
 	m, err := a.connect()
 	if err != nil {
@@ -126,12 +126,12 @@ func (a *app) sitesAndImages(ctx context.Context, paths []string) (*manager, *sp
 	if err := errors.Join(m.List(ctx, &sites), m.List(ctx, &images)); err != nil {
 		return nil, nil, err
 	}
-	known := &spec.Set{}
+	known := &spec.Reader{}
 	for i := range sites.Items {
-		known.Add(&sites.Items[i])
+		known.Set.Add(&sites.Items[i])
 	}
 	for i := range images.Items {
-		known.Add(&images.Items[i])
+		known.Set.Add(&images.Items[i])
 	}
 	return m, known, nil
 }

@@ -67,7 +67,7 @@ func (a *app) listImages(ctx context.Context, name string, paths []string) (imag
 	if err != nil {
 		return nil, err
 	}
-	at, err := chooseSite(known.Sites, name, "give --site")
+	at, err := chooseSite(known.Set.Sites, name, "give --site")
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (a *app) runSiteCheck(ctx context.Context, name string, paths []string, out
 	if err != nil {
 		return err
 	}
-	at, err := chooseSite(known.Sites, name, "name")
+	at, err := chooseSite(known.Set.Sites, name, "name")
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (a *app) runSiteCheck(ctx context.Context, name string, paths []string, out
 	if err != nil {
 		return err
 	}
-	findings := answer.Findings
+	findings := orEmpty(known.With(answer.Findings))
 	report := siteReport{Site: at.Name, Passed: !findings.Refused() && findings.Unchecked() == nil, Findings: findings}
 	if output != "" {
 		if err := a.encode(output, report); err != nil {
@@ -94,8 +94,8 @@ func (a *app) runSiteCheck(ctx context.Context, name string, paths []string, out
 	return nil
 }
 
-func imagesAt(known *spec.Set, at *v1.Site) []*v1.NodeImage {
-	return slices.DeleteFunc(slices.Clone(known.Images), func(image *v1.NodeImage) bool { return image.Spec.Site != at.Name })
+func imagesAt(known *spec.Reader, at *v1.Site) []*v1.NodeImage {
+	return slices.DeleteFunc(slices.Clone(known.Set.Images), func(image *v1.NodeImage) bool { return image.Spec.Site != at.Name })
 }
 
 // refuseProblem makes a refusal of what a site says is wrong with the input.

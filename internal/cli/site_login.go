@@ -85,21 +85,21 @@ func (a *app) runSiteLogin(ctx context.Context, o siteLoginOptions) error {
 
 // loginTarget returns no settings where there is no Site yet.
 func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud, settings *v1.SiteSpec, secretName string, err error) {
-	known := &spec.Set{}
+	known := &spec.Reader{}
 	// A Secret can be printed with no manager at all.
 	if *o.output == "" || len(*o.paths) > 0 || o.url == "" {
 		if _, known, err = a.sitesAndImages(ctx, *o.paths); err != nil {
 			return nil, nil, "", err
 		}
 	}
-	if len(*o.paths) == 0 && o.url != "" && !slices.Contains(spec.NamesOf(known.Sites), o.name) {
+	if len(*o.paths) == 0 && o.url != "" && !slices.Contains(spec.NamesOf(known.Set.Sites), o.name) {
 		if len(validation.IsDNS1123Label(o.name)) > 0 {
 			return nil, nil, "", refuse("give the name that the Site has or will have, of at most 63 lower-case letters, digits and dashes")
 		}
 		cloud, err := a.onlyCloud()
 		return cloud, nil, o.name, err
 	}
-	at, err := chooseSite(known.Sites, o.name, "name")
+	at, err := chooseSite(known.Set.Sites, o.name, "name")
 	if err != nil {
 		return nil, nil, "", err
 	}

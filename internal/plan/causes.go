@@ -112,7 +112,7 @@ func (c Change) fieldCauses(group string) (causes []v1.Cause) {
 		try(block+"."+kind, changed, func(r *revision) { *overrides(r) = *overrides(old) })
 	}
 	if _, ok := old.LocationOf(group, c.Revision.ImageOf(group).Spec.Ref); ok {
-		try("", "the site has another image under the same ref", func(r *revision) { r.ImageLocations = old.ImageLocations })
+		try("", "the ref now means another of the site's images", func(r *revision) { r.ImageLocations = old.ImageLocations })
 	}
 	try("spec.site", "the Site's settings changed", func(r *revision) { r.Site = old.Site })
 	try("", requested, func(r *revision) { r.Replacements = old.Replacements })

@@ -45,7 +45,7 @@ func TestAProxmoxSiteFromLoginToRotation(t *testing.T) {
 		})
 	}
 
-	requireExit(0, "not checked: there is no Secret slipway-system/pve", p.Run(t, "apply", "-f", at(server.URL)))
+	requireExit(0, "not checked: there is no Secret slipway-system/pve", p.Run(t, "apply", "-f", at(server.URL), "--providers", "none"))
 	requireExit(1, "2 checks could not run", p.Run(t, "site", "check"))
 	awaitReason(v1.ReasonNotChecked)
 
@@ -57,6 +57,7 @@ func TestAProxmoxSiteFromLoginToRotation(t *testing.T) {
 	// Whoever may plan may submit a Site.
 	other := proxmoxtest.New(t)
 	requireExit(0, "made for another URL", p.Run(t, "plan", "-f", at(other.URL)))
+	requireExit(1, "site.yaml:7: warning: spec.proxmox: the site is not checked", p.Run(t, "site", "check", "-f", at(other.URL)))
 	require.Empty(t, other.Calls())
 
 	requireExit(2, "cannot log in", login("mistyped"))

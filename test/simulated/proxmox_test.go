@@ -66,8 +66,9 @@ func (c cluster) applyAtProxmox(spec string) planned {
 
 // infrastructure returns the spec of the cluster's ProxmoxCluster.
 func (c cluster) infrastructure() (spec struct {
-	IPv4Config     struct{ Addresses []string }
-	CredentialsRef struct{ Name string }
+	ControlPlaneEndpoint struct{ Host string }
+	IPv4Config           struct{ Addresses []string }
+	CredentialsRef       struct{ Name string }
 }) {
 	c.Helper()
 	object := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "infrastructure.cluster.x-k8s.io/v1alpha2", "kind": "ProxmoxCluster"}}
@@ -82,6 +83,7 @@ func proxmoxLife(t *testing.T, p *harness.Plane) {
 	c := clusterOn(t, p, "life")
 	c.applyAtProxmox(`version: "1.34", nodeGroups: [{name: web}]`)
 	require.Equal(t, []string{"192.0.2.20-192.0.2.23"}, c.infrastructure().IPv4Config.Addresses)
+	require.Equal(t, "127.0.0.1", c.infrastructure().ControlPlaneEndpoint.Host, "Cluster API could dial the Site's real address")
 	first := c.names("")
 	require.Contains(t, c.bootstrapData(first[0]), "\n      kind: InitConfiguration\n", "kube-vip's command looks for this line")
 
@@ -98,21 +100,26 @@ func proxmoxLife(t *testing.T, p *harness.Plane) {
 	own.Finalizers = []string{"example.org/provider"}
 	require.NoError(t, c.admin.Update(t.Context(), own))
 
-	c.must("scale", c.name, "--replicas", "2", "--wait")
-	require.Subset(t, c.names(""), first, "neither a rotation nor more addresses replace a machine")
-	require.Equal(t, []string{"192.0.2.20-192.0.2.24"}, c.infrastructure().IPv4Config.Addresses)
-
-	changes := c.applyAtProxmox(`version: "1.35", nodeGroups: [{name: web, replicas: 1, proxmox: {nodes: [pve2]}}]`).Changes
-	require.Contains(t, changes[len(changes)-1].Causes, v1.Cause{Field: "spec.nodeGroups[0].proxmox", Change: "changed"})
-	for _, machine := range c.machines("") {
-		require.Equal(t, "1.35.9", machine.Kubelet)
-	}
+	t.Run("scale and upgrade", func(t *testing.T) { proxmoxChanges(clusterOn(t, p, c.name), first) })
 
 	c.must("delete", c.name, "--yes")
 	harness.Eventually(t, func(collect *assert.CollectT) {
 		assert.ErrorContains(collect, c.admin.Get(t.Context(), c.key(), &v1.ManagedCluster{}), "not found")
 	})
 	require.ErrorContains(t, c.admin.Get(t.Context(), ownKey, own), "not found")
+}
+
+func proxmoxChanges(c cluster, first []string) {
+	harness.Long(c)
+	c.must("scale", c.name, "--replicas", "2", "--wait")
+	require.Subset(c, c.names(""), first, "neither a rotation nor more addresses replace a machine")
+	require.Equal(c, []string{"192.0.2.20-192.0.2.24"}, c.infrastructure().IPv4Config.Addresses)
+
+	changes := c.applyAtProxmox(`version: "1.35", nodeGroups: [{name: web, replicas: 1, proxmox: {nodes: [pve2]}}]`).Changes
+	require.Contains(c, changes[len(changes)-1].Causes, v1.Cause{Field: "spec.nodeGroups[0].proxmox", Change: "changed"})
+	for _, machine := range c.machines("") {
+		require.Equal(c, "1.35.9", machine.Kubelet)
+	}
 }
 
 func (c cluster) bootstrapData(name string) string {
@@ -127,11 +134,10 @@ func (c cluster) bootstrapData(name string) string {
 // proxmoxClustersAtOnce stores clusters as a GitOps tool would, with no plan to put them in turn.
 func proxmoxClustersAtOnce(t *testing.T, p *harness.Plane) {
 	const count = 5
-	admin, names := p.Client(t), []string{}
+	admin := p.Client(t)
 	t.Run("create", func(t *testing.T) {
 		for i := range count {
 			name := fmt.Sprint("racer", i)
-			names = append(names, name)
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				require.NoError(t, admin.Create(t.Context(), &v1.ManagedCluster{
@@ -153,7 +159,6 @@ func proxmoxClustersAtOnce(t *testing.T, p *harness.Plane) {
 	// The cluster that was deleted has given its share back.
 	require.Equal(t, []string{"192.0.2.10-192.0.2.14", "192.0.2.20-192.0.2.29"}, spec.Entries(spec.Addresses(addresses...)))
 	require.Len(t, slices.Compact(slices.Sorted(slices.Values(ids))), count)
-	p.Must(t, append([]string{"delete", "--yes"}, names...)...)
 }
 
 func proxmoxFlatcar(t *testing.T, p *harness.Plane) {
