@@ -87,7 +87,7 @@ type StackChange struct {
 	// To is what is to run.
 	// +listType=atomic
 	To []Installed `json:"to"`
-	// Proven is the last set under which the clusters were at rest. Going back to it is always allowed.
+	// Proven is the last set under which the clusters were at rest. Going back to it is no downgrade.
 	// +listType=atomic
 	Proven []Installed `json:"proven"`
 	// Undoing is set once To has failed, and From is to run again.
@@ -96,7 +96,7 @@ type StackChange struct {
 	// First is the NAMESPACE/NAME of the cluster that is resumed first.
 	// +optional
 	First string `json:"first,omitempty"`
-	// Problem is why the change has stopped.
+	// Problem is why the change, or the one that it follows, has stopped.
 	// +optional
 	Problem string `json:"problem,omitempty"`
 }
@@ -136,6 +136,9 @@ type ComponentChange struct {
 	// From is the version that runs, if any.
 	// +optional
 	From string `json:"from,omitempty"`
+	// FromMode is how that runs, where it is replaced.
+	// +optional
+	FromMode RunMode `json:"fromMode,omitempty"`
 	// To is the version that would run, if any.
 	// +optional
 	To string `json:"to,omitempty"`

@@ -124,10 +124,6 @@ func (m *manager) askForStack(ctx context.Context, set *spec.Set, request map[st
 	if err != nil {
 		return result, err
 	}
-	if result.add(m.namespace, status); len(request) > 0 && status.Stack != nil && len(status.Stack.Offers) > 0 {
-		// All else was said of the Stack as it is, which an offer may well cure.
-		result = newAnswer(nil)
-		result.Stack = &v1.StackPlan{Offers: status.Stack.Offers}
-	}
+	result.add(m.namespace, status)
 	return m.takeOffer(ctx, set, result, choose)
 }

@@ -42,13 +42,17 @@ func offerFlag(cmd *cobra.Command) *offerName {
 	return name
 }
 
-// chooser returns the offer to take, or nil for none.
+var errDeclined = errors.New("the offers were declined")
+
+// chooser returns the offer to take, or errDeclined, or neither to leave the choice open.
 type chooser func([]v1.StackOffer) (*v1.StackOffer, error)
 
 // takeNamed takes an offer only if it is named.
 func (a *app) takeNamed(name offerName) chooser {
 	return func(offers []v1.StackOffer) (*v1.StackOffer, error) {
-		if name == "" || name == noOffer {
+		if name == noOffer {
+			return nil, errDeclined
+		} else if name == "" {
 			return nil, nil
 		}
 		// Where what runs is declared already, one offer is both.
@@ -91,11 +95,20 @@ func (a *app) takeOrAsk(name offerName, yes bool) chooser {
 
 // takeOffer puts the offer that is chosen into the documents' Stack, and asks again.
 func (m *manager) takeOffer(ctx context.Context, set *spec.Set, first answer, choose chooser) (answer, error) {
-	if first.Stack == nil || len(first.Stack.Offers) == 0 || first.Findings.Refused() {
+	// An offer may well cure what is wrong with the Stack itself.
+	if first.Stack == nil || len(first.Stack.Offers) == 0 || first.Findings.Refused() && len(set.Objects()) > len(set.Stacks) {
 		return first, nil
 	}
 	offer, err := choose(first.Stack.Offers)
-	if offer == nil {
+	if errors.Is(err, errDeclined) {
+		first.Stack.Offers = nil
+		for i, f := range first.Findings {
+			if strings.HasPrefix(f.Cure, stack.InstallCure) {
+				first.Findings[i].Severity = v1.SeverityError
+			}
+		}
+		return first, nil
+	} else if offer == nil {
 		return first, err
 	}
 	if len(set.Stacks) == 0 {
@@ -148,11 +161,15 @@ func showStackChanges(line printer, plan *v1.StackPlan) {
 			line("install %s %s", change.Name, to)
 		case change.To == "":
 			line("remove  %s %s", change.Name, change.From)
+		case change.From == change.To && change.FromMode == change.Mode:
+			line("restart %s %s, with another image, manifest or variables", change.Name, to)
+		case change.FromMode == v1.RunBuiltIn:
+			line("replace %s %s (built in) with upstream's own managers of %s", change.Name, change.From, to)
 		default:
 			line("replace %s %s with %s", change.Name, change.From, to)
 		}
 	}
 	if plan.Pauses > 0 {
-		line("  up to %s paused meanwhile; one is resumed first, and the change stops if a machine appears", finding.Count(plan.Pauses, "cluster"))
+		line("  up to %s paused meanwhile; one at rest is resumed first, and the change stops if a machine appears", finding.Count(plan.Pauses, "cluster"))
 	}
 }

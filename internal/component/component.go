@@ -4,6 +4,8 @@ package component
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -14,6 +16,8 @@ import (
 type Runner interface {
 	// Prepare fetches a release and makes it ready to run, and changes nothing that runs.
 	Prepare(ctx context.Context, request Request) (*Release, error)
+	// Has reports whether all that was prepared for a component is still there.
+	Has(installed v1.Installed) bool
 	// Load returns a release that was prepared.
 	Load(id string) (*Release, error)
 	// Endpoint is where the API server reaches a manager's webhooks, once it runs.
@@ -89,18 +93,26 @@ type Endpoint struct {
 // Observation is the state of the managers.
 type Observation struct {
 	// Current is true once the managers that were last asked for, and no others, have been started.
-	Current bool
-	// Down lists those that do not serve.
-	Down []Trouble
+	Current  bool
+	Managers []Process
 }
 
-// Trouble is a manager that does not serve.
-type Trouble struct {
+// Process is the state of one manager.
+type Process struct {
 	Component, Manager string
+	// Uptime is 0 unless it serves.
+	Uptime time.Duration
 	// Deaths counts its exits, and Cause is that of the last.
 	Deaths int
 	Cause  string
 	Log    string
+}
+
+// Unsteady lists the managers of some components that have served for no longer than a time.
+func (o Observation) Unsteady(set []v1.Installed, uptime time.Duration) []Process {
+	return slices.DeleteFunc(slices.Clone(o.Managers), func(p Process) bool {
+		return p.Uptime > uptime || !slices.ContainsFunc(set, func(c v1.Installed) bool { return c.Name == p.Component })
+	})
 }
 
 // Managers lists a release's managers.

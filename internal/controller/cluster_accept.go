@@ -41,7 +41,7 @@ func (r *clusterReconciler) accept(ctx context.Context, s *scope) (*v1.ClusterRe
 	if s.updates = result.Updates(cluster); !cluster.Changed() {
 		return nil, nil //nolint:nilnil // The cache was behind.
 	}
-	if installed, err := r.hasKinds(&s.findings, cluster, false); !installed {
+	if installed, err := r.hasKinds(s.findings.About(spec.Ref(s.cluster)), cluster); !installed {
 		return nil, err
 	}
 	if err := r.refuseTakenNames(ctx, &s.findings, cluster); err != nil || s.findings.Refused() {

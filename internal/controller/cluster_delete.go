@@ -21,6 +21,9 @@ func (r *clusterReconciler) remove(ctx context.Context, s *scope) error {
 	}
 	if revision != nil && metav1.IsControlledBy(revision, s.cluster) {
 		s.revision = revision
+		if s.awaitsStack, err = r.awaitedStack(ctx, s.key); err != nil {
+			return err
+		}
 		// A credential that has stopped working can be replaced until the last machine is gone.
 		if err := r.copyCredentials(ctx, s); err != nil {
 			return err

@@ -57,14 +57,14 @@ func (r *clusterReconciler) verdictOnFailure(s *scope, failure error) explain.Ve
 
 func verdictOn(s *scope) explain.Verdict {
 	switch name := s.cluster.Name; {
+	case s.awaitsStack != nil && (!s.cluster.Spec.IsPaused() || !s.cluster.DeletionTimestamp.IsZero()):
+		return *s.awaitsStack
 	case !s.cluster.DeletionTimestamp.IsZero():
 		return explain.Deletion(s.observed, s.cluster.DeletionTimestamp.Time, listed(s.releasing))
 	case s.findings.Refused():
 		return verdictOf(s.findings, "")
 	case s.cluster.Spec.IsPaused():
 		return explain.Verdict{State: explain.Stalled, Reason: v1.ReasonPaused, Message: "the cluster is paused, so no machine is changed or healed", Cure: "run: slipway resume " + name}
-	case s.awaitsStack != nil:
-		return *s.awaitsStack
 	case s.held != nil:
 		verdict := explain.Verdict{
 			State: explain.Stalled, Reason: v1.ReasonAwaitingApproval,

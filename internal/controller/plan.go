@@ -95,7 +95,7 @@ func (r planReconciler) planCluster(ctx context.Context, findings *finding.List,
 	if !cluster.Changed() {
 		return nil
 	}
-	installed, err := r.hasKinds(findings, cluster, status.Stack != nil)
+	installed, err := r.hasKinds(missingProviderReport(findings, cluster, status.Stack), cluster)
 	if err == nil && installed {
 		err = r.refuseTakenNames(ctx, findings, cluster)
 	}

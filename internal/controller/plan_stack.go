@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -54,12 +55,30 @@ func (r planReconciler) planStack(ctx context.Context, findings *finding.List, s
 	installed, wanted := state.Installed(), state.Wanted(catalogue, next)
 	if plan.Changes = stack.Changes(installed, wanted); len(stack.Replaced(installed, wanted)) > 0 {
 		plan.Pauses = int32(len(state.Clusters))
+		if err := r.warnOfBusyClusters(ctx, report); err != nil {
+			return nil, err
+		}
 	}
 	obstacle, err := r.obstacle(ctx, installed, wanted)
 	if problem, cure, found := strings.Cut(obstacle, "; "); found {
 		report.Error(problem, cure)
 	}
 	return &plan, err
+}
+
+func (r planReconciler) warnOfBusyClusters(ctx context.Context, report finding.Report) error {
+	clusters, err := r.clusters(ctx, r.client)
+	var busy []string
+	for i := 0; i < len(clusters) && err == nil; i++ {
+		var state string
+		if state, err = r.stateOf(ctx, &clusters[i]); state == heldBusy || isPausedByUser(&clusters[i]) {
+			busy = append(busy, client.ObjectKeyFromObject(&clusters[i]).String())
+		}
+	}
+	if len(busy) > 0 {
+		report.Warn("a machine that appears would not stop the change in a cluster that is paused, changing or unwell: "+finding.Choices(busy), "wait until each is at rest, if you can")
+	}
+	return err
 }
 
 // lacking lists the providers that some Sites need and a spec does not pin. A simulated plane needs none.
@@ -79,18 +98,26 @@ func (r planReconciler) lacking(state stack.State, next v1.StackSpec, sites []*v
 	return lacking
 }
 
-// hasKinds reports whether a cluster's provider is installed, by whomever. It
-// refuses the cluster if not, unless the provider is about to come.
-func (b base) hasKinds(findings *finding.List, cluster review.Cluster, coming bool) (bool, error) {
+// hasKinds reports whether a cluster's provider is installed, by whomever. If it is not, the report says so.
+func (b base) hasKinds(report finding.Report, cluster review.Cluster) (bool, error) {
 	kind := cluster.Provider.Render(cluster.Revision).Cluster.Kind
 	_, err := b.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
 	if !meta.IsNoMatchError(err) {
 		return err == nil, err
 	}
-	if !coming {
-		findings.About(spec.Ref(cluster.Object)).Field("spec.site").Error(
-			"the manager has no provider that serves "+kind.Kind+" as "+kind.Version,
-			"an administrator installs it with: slipway stack apply "+strings.Join(cluster.Provider.Components(), " "))
-	}
+	report.Field("spec.site").Error("the manager has no provider that serves "+kind.Kind+" as "+kind.Version, stack.InstallCure+strings.Join(cluster.Provider.Components(), " "))
 	return false, nil
+}
+
+// missingProviderReport says nothing of a provider that a plan's Stack installs, and only warns of one that is on offer.
+func missingProviderReport(findings *finding.List, cluster review.Cluster, plan *v1.StackPlan) finding.Report {
+	report, needed := findings.About(spec.Ref(cluster.Object)), cluster.Provider.Components()
+	switch {
+	case plan == nil:
+	case slices.ContainsFunc(plan.Changes, func(c v1.ComponentChange) bool { return c.To != "" && slices.Contains(needed, c.Name) }):
+		return new(finding.List).About(spec.Ref(cluster.Object))
+	case len(plan.Offers) > 0:
+		return report.Gently()
+	}
+	return report
 }

@@ -3,7 +3,9 @@ package controller
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -79,18 +81,21 @@ func (r stackReconciler) settle(ctx context.Context, object *v1.Stack) (explain.
 	state := &options.Held.Stack
 	state.Stored = object
 	status.Installed = state.Installed()
-	// The roster may be from before a restore.
-	if err := r.runner.Run(status.Installed); err != nil {
+	// The roster may be from before a restore. A release that is missing is fetched again below.
+	if err := r.runner.Run(status.Installed); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return explain.Verdict{}, err
-	}
-	if change := status.Change; change != nil && object.Annotations[v1.AnnotationResume] == change.ID {
-		return r.finish(ctx, object)
 	}
 	attempt := object.Annotations[v1.AnnotationAttempt]
 	isRetry := attempt != status.Attempt
+	if change := status.Change; change != nil && object.Annotations[v1.AnnotationResume] == change.ID {
+		// If resuming does not work, what is asked next may be its cure.
+		if verdict, err := r.finish(ctx, object); err == nil || !isRetry && object.Generation == change.Generation {
+			return verdict, err
+		}
+	}
 	if f := status.Failure; f != nil {
 		if !isRetry && f.Generation == object.Generation && (f.Reason == v1.ReasonStartFailed || time.Since(f.Time.Time) < refetchAfter) {
-			return verdictOnFailed(f), nil
+			return verdictOnStall(status), nil
 		}
 		status.Failure = nil
 	}
@@ -103,18 +108,16 @@ func (r stackReconciler) settle(ctx context.Context, object *v1.Stack) (explain.
 		return explain.Verdict{}, err
 	}
 	wanted := state.Wanted(catalogue, object.Spec)
-	if isRetry {
-		if err := r.forgetBroken(wanted); err != nil {
-			return explain.Verdict{}, err
-		}
+	if err := r.forgetBroken(wanted, isRetry); err != nil {
+		return explain.Verdict{}, err
 	}
 	if len(stack.Changes(status.Installed, wanted)) > 0 {
 		return r.begin(ctx, object, wanted)
 	}
 	if status.Attempt = attempt; status.Change != nil {
-		return verdictOnStopped(status.Change), nil
+		return verdictOnStall(status), nil
 	}
-	return r.rest(object, catalogue.Explain(pinsInForce(*state, object)))
+	return r.rest(ctx, object, catalogue.Explain(pinsInForce(*state, object)))
 }
 
 // pinsInForce takes from the spec what is only recorded, and the rest from what runs.
@@ -126,48 +129,56 @@ func pinsInForce(state stack.State, object *v1.Stack) versions.Pins {
 	return pins
 }
 
-// forgetBroken has a component whose manager keeps dying fetched and installed anew.
-func (r stackReconciler) forgetBroken(wanted []v1.Installed) error {
+// forgetBroken has a component fetched and installed anew if its files are gone or, on request, if its manager keeps dying.
+func (r stackReconciler) forgetBroken(wanted []v1.Installed, onRequest bool) error {
 	observed, err := r.runner.Observe()
-	for _, trouble := range observed.Down {
-		for i := range wanted {
-			if wanted[i].Name == trouble.Component && trouble.Deaths >= startAttempts {
-				wanted[i].Release = ""
-			}
+	for i := range wanted {
+		if !r.runner.Has(wanted[i]) || onRequest && dying(observed.Unsteady(wanted[i:i+1], quietTime)) != nil {
+			wanted[i].Release = ""
 		}
 	}
 	return err
 }
 
-func (r stackReconciler) rest(object *v1.Stack, pins []v1.Pin) (explain.Verdict, error) {
+func (r stackReconciler) rest(ctx context.Context, object *v1.Stack, pins []v1.Pin) (explain.Verdict, error) {
+	installed := object.Status.Installed
 	object.Status.Components = pins
 	observed, err := r.runner.Observe()
-	switch {
+	switch down := observed.Unsteady(installed, 0); {
 	case err != nil:
 		return explain.Verdict{}, err
-	case len(observed.Down) > 0 && observed.Down[0].Deaths >= startAttempts:
+	case dying(down) != nil:
 		return explain.Verdict{
-			State: explain.Stalled, Reason: v1.ReasonComponentDown, Message: describeTrouble(observed.Down[0]),
+			State: explain.Stalled, Reason: v1.ReasonComponentDown, Message: dying(down).Error(),
 			Cure: `it is restarted for ever; "slipway stack apply" installs it anew`,
 		}, nil
-	case len(observed.Down) > 0:
-		return explain.Verdict{Reason: v1.ReasonComponentDown, Message: describeTrouble(observed.Down[0])}, nil
+	case len(down) > 0:
+		return explain.Verdict{Reason: v1.ReasonComponentDown, Message: describeTrouble(down[0])}, nil
 	case !observed.Current:
 		return explain.Verdict{Reason: v1.ReasonComponentDown, Message: "the plane is starting"}, nil
 	}
-	return explain.Verdict{State: explain.Settled, Reason: v1.ReasonReady, Message: "running " + stack.Describe(object.Status.Installed)}, r.runner.Keep(object.Status.Installed)
+	return explain.Verdict{State: explain.Settled, Reason: v1.ReasonReady, Message: "running " + stack.Describe(installed)},
+		errors.Join(r.releases.Commit(ctx, installed), r.runner.Keep(installed))
 }
 
-func verdictOnFailed(failure *v1.StackFailure) explain.Verdict {
-	return explain.Verdict{
-		State: explain.Stalled, Reason: failure.Reason, Message: failure.Problem,
-		Cure: `what ran before still does; correct the cause, and run "slipway stack apply"`,
+// verdictOnStall is for a Stack whose spec has failed, or whose change has stopped, or both.
+func verdictOnStall(status *v1.StackStatus) explain.Verdict {
+	change, failure := status.Change, status.Failure
+	if change == nil {
+		return explain.Verdict{
+			State: explain.Stalled, Reason: failure.Reason, Message: failure.Problem,
+			Cure: `what ran before still does; correct the cause, and run "slipway stack apply"`,
+		}
 	}
-}
-
-func verdictOnStopped(change *v1.StackChange) explain.Verdict {
-	return explain.Verdict{
+	verdict := explain.Verdict{
 		State: explain.Stalled, Reason: v1.ReasonChangeStopped, Message: "the clusters stay paused, because " + change.Problem,
-		Cure: fmt.Sprintf(`go back to %s with "slipway stack apply", or go on with "slipway stack resume"`, stack.Describe(stack.Without(change.Proven, change.To))),
+		Cure: `apply a Stack that works, or go on with "slipway stack resume"`,
 	}
+	if earlier := stack.Replaced(change.Proven, status.Installed); len(earlier) > 0 {
+		verdict.Cure = fmt.Sprintf(`go back to the earlier pin of %s with "slipway stack apply", or go on with "slipway stack resume"`, stack.Describe(earlier))
+	}
+	if failure != nil {
+		verdict.Message += "; and " + failure.Problem
+	}
+	return verdict
 }

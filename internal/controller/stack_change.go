@@ -94,7 +94,7 @@ func (r stackReconciler) undo(object *v1.Stack, cause error) explain.Verdict {
 func (r stackReconciler) prepareClusters(ctx context.Context, m move) (bool, error) {
 	if err := r.pause(ctx, m); err != nil {
 		// A webhook that is down for good must not block its own cure. The pause is made up for once it is gone.
-		if observed, _ := r.runner.Observe(); len(troubleAmong(observed, stack.Without(m.from, m.to))) == 0 {
+		if observed, _ := r.runner.Observe(); len(observed.Unsteady(stack.Without(m.from, m.to), quietTime)) == 0 {
 			return false, err
 		}
 	}
@@ -150,10 +150,12 @@ func (r stackReconciler) startNew(ctx context.Context, m move) (bool, error) {
 	if err != nil || !observed.Current {
 		return false, err
 	}
-	down := troubleAmong(observed, m.incoming())
-	if i := slices.IndexFunc(down, func(t component.Trouble) bool { return t.Deaths >= startAttempts || r.isOverdue(m.StackChange) }); i >= 0 {
-		return false, startError{errors.New(describeTrouble(down[i]))}
-	} else if len(down) > 0 {
+	switch down := observed.Unsteady(m.incoming(), 0); {
+	case dying(down) != nil:
+		return false, dying(down)
+	case len(down) > 0 && r.isOverdue(m.StackChange):
+		return false, errors.New(describeTrouble(down[0]))
+	case len(down) > 0:
 		return false, nil
 	}
 	for _, change := range stack.Changes(m.from, m.to) {
@@ -172,14 +174,15 @@ func (r stackReconciler) run(set []v1.Installed) (component.Observation, error) 
 	return r.runner.Observe()
 }
 
-func troubleAmong(observed component.Observation, set []v1.Installed) []component.Trouble {
-	return slices.DeleteFunc(observed.Down, func(trouble component.Trouble) bool {
-		_, among := stack.Find(set, trouble.Component)
-		return !among
-	})
+// dying returns a startError for the first of some managers that has had all its attempts.
+func dying(unsteady []component.Process) error {
+	if i := slices.IndexFunc(unsteady, func(p component.Process) bool { return p.Deaths >= startAttempts }); i >= 0 {
+		return startError{errors.New(describeTrouble(unsteady[i]))}
+	}
+	return nil
 }
 
-func describeTrouble(t component.Trouble) string {
+func describeTrouble(t component.Process) string {
 	if t.Cause == "" {
 		return fmt.Sprintf("%s is not ready (its log is %s)", t.Manager, t.Log)
 	}

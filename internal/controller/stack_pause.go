@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
@@ -72,10 +72,19 @@ func (r stackReconciler) infrastructureKinds(components []v1.Installed) (kinds [
 	return kinds
 }
 
-func (r stackReconciler) stateOf(ctx context.Context, cluster *clusterv1.Cluster) (string, error) {
-	managed, err := find[v1.ManagedCluster](ctx, r.live, client.ObjectKeyFromObject(cluster))
-	if managed != nil && managed.Status.ObservedGeneration == managed.Generation && meta.IsStatusConditionTrue(managed.Status.Conditions, v1.ConditionReady) {
-		return heldAtRest, nil
+// stateOf goes by the machines. An edit that is refused or waits for approval leaves a cluster at rest.
+func (b base) stateOf(ctx context.Context, cluster *clusterv1.Cluster) (string, error) {
+	key := client.ObjectKeyFromObject(cluster)
+	revision, err := find[v1.ClusterRevision](ctx, b.live, key)
+	if revision == nil || revision.Spec.Rollout != nil {
+		return heldBusy, err
+	}
+	machines, err := b.machines(ctx, b.client, key)
+	verdict := explain.Cluster(explain.Observed{
+		Name: key.Name, Cluster: cluster, Revision: &revision.Spec, Machines: explain.Machines(machines, b.providers.IsDeadEnd), DeadEnd: b.providers.IsDeadEnd, Now: time.Now(),
+	})
+	if verdict.State == explain.Settled {
+		return heldAtRest, err
 	}
 	return heldBusy, err
 }
@@ -101,7 +110,7 @@ func (r stackReconciler) hold(ctx context.Context, cluster *clusterv1.Cluster, s
 	return nil
 }
 
-func (r stackReconciler) clusters(ctx context.Context, from client.Reader) ([]clusterv1.Cluster, error) {
+func (base) clusters(ctx context.Context, from client.Reader) ([]clusterv1.Cluster, error) {
 	var clusters clusterv1.ClusterList
 	if err := from.List(ctx, &clusters); err != nil {
 		return nil, fmt.Errorf("listing Clusters: %w", err)

@@ -30,11 +30,20 @@ func (r stackReconciler) begin(ctx context.Context, object *v1.Stack, wanted []v
 		return explain.Verdict{Reason: v1.ReasonFetching, Message: "fetching " + stack.Describe(missing)}, nil
 	}
 	status.Attempt = object.Annotations[v1.AnnotationAttempt]
+	change := &v1.StackChange{ID: rand.String(8), Generation: object.Generation, From: status.Installed, To: wanted, Proven: status.Installed}
+	if stopped := status.Change; stopped != nil {
+		change.Proven, change.Problem = stopped.Proven, stopped.Problem
+	}
+	// What earlier tries left would fill the disk that etcd is on.
+	if err := r.runner.Keep(slices.Concat(change.From, change.Proven)); err != nil {
+		return explain.Verdict{}, err
+	}
 	for i := range wanted {
 		if !needsFetch(wanted[i]) {
 			continue
 		}
-		if err := r.fetch(ctx, &wanted[i], object.Spec.Components[wanted[i].Name]); err != nil {
+		was, _ := stack.Find(status.Installed, wanted[i].Name)
+		if err := r.fetch(ctx, &wanted[i], was, object.Spec.Components[wanted[i].Name]); err != nil {
 			return fail(object, object.Generation, v1.ReasonFetchFailed, fmt.Sprintf("%s %s could not be fetched: %v", wanted[i].Name, wanted[i].Version, err)), nil
 		}
 	}
@@ -43,12 +52,7 @@ func (r stackReconciler) begin(ctx context.Context, object *v1.Stack, wanted []v
 	} else if obstacle != "" {
 		return fail(object, object.Generation, v1.ReasonRefused, obstacle), nil
 	}
-
-	change := &v1.StackChange{ID: rand.String(8), Generation: object.Generation, Began: metav1.Now(), From: status.Installed, To: wanted, Proven: status.Installed}
-	if stopped := status.Change; stopped != nil {
-		change.Proven = stopped.Proven
-	}
-	status.Change = change
+	status.Change, change.Began = change, metav1.Now()
 	return enter(change, v1.PhasePausing), nil
 }
 
@@ -56,7 +60,7 @@ func needsFetch(c v1.Installed) bool {
 	return c.Release == "" && (c.Mode == v1.RunUpstream || c.Mode == v1.RunSimulated)
 }
 
-func (r stackReconciler) fetch(ctx context.Context, wanted *v1.Installed, pin v1.StackComponent) error {
+func (r stackReconciler) fetch(ctx context.Context, wanted *v1.Installed, was v1.Installed, pin v1.StackComponent) error {
 	pin.Version = wanted.Version
 	release, err := r.runner.Prepare(ctx, component.Request{Name: wanted.Name, Pin: pin, KindsOnly: wanted.Mode == v1.RunSimulated})
 	if err != nil {
@@ -70,6 +74,9 @@ func (r stackReconciler) fetch(ctx context.Context, wanted *v1.Installed, pin v1
 	wanted.Release, wanted.Images = release.ID, nil
 	for _, manager := range release.Managers() {
 		wanted.Images = append(wanted.Images, manager.Image)
+	}
+	if pin.Image+pin.Manifest != "" && wanted.Overrides == was.Overrides && wanted.Version != was.Version && wanted.Images != nil && slices.Equal(wanted.Images, was.Images) {
+		return fmt.Errorf("the pin's image or manifest still leads to the image of %s; change that along with the version", was.Version)
 	}
 	return nil
 }
@@ -103,5 +110,5 @@ func (b base) load(c v1.Installed) (*component.Release, error) {
 
 func fail(object *v1.Stack, generation int64, reason, problem string) explain.Verdict {
 	object.Status.Failure = &v1.StackFailure{Generation: generation, Reason: reason, Time: metav1.Now(), Problem: shorten(finding.Printable(problem))}
-	return verdictOnFailed(object.Status.Failure)
+	return verdictOnStall(&object.Status)
 }

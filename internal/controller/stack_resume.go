@@ -6,49 +6,77 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
 
-// No condition says that a controller has decided to replace nothing, so a
-// cluster is watched for a while after its controllers have taken it up.
-const (
-	quietTime          = 30 * time.Second
-	simulatedQuietTime = 4 * time.Second
-)
-
-// watchedCluster is a Cluster that was at rest, with its parts.
-type watchedCluster struct {
-	*clusterv1.Cluster
-	machines []clusterv1.Machine
-	sets     []clusterv1.MachineSet
-	// pauses holds the Paused conditions of it, its control plane and its groups.
-	pauses []*metav1.Condition
-}
-
-func (w watchedCluster) key() string { return client.ObjectKeyFromObject(w).String() }
-
-// resume takes a change through its last two phases: one cluster, and then all.
+// resume takes a change through its last two phases. If they cannot be ended, it
+// stops, since only then is another spec taken.
 func (r stackReconciler) resume(ctx context.Context, object *v1.Stack) (explain.Verdict, error) {
 	change := object.Status.Change
-	watched, err := r.watched(ctx)
+	verdict, err := r.watch(ctx, object)
+	if err != nil && !apierrors.IsConflict(err) && ctx.Err() == nil && (r.isOverdue(change) || object.Generation != change.Generation) {
+		// They may be as impossible to pause as to resume.
+		_ = r.pauseAgain(ctx)
+		return halt(object, "they could not be resumed: "+err.Error()), nil
+	}
+	return verdict, err
+}
+
+// objection says why the clusters should not be resumed under what now runs, or returns "".
+func (r stackReconciler) objection(ctx context.Context, object *v1.Stack) (string, error) {
+	change, installed := object.Status.Change, object.Status.Installed
+	// An earlier stop stands for as long as all that led to it still runs.
+	if suspects := stack.Replaced(change.From, change.Proven); change.Problem != "" && len(suspects) > 0 && len(stack.Without(suspects, installed)) == 0 {
+		return change.Problem, nil
+	}
+	if object.Generation == change.Generation {
+		return "", nil
+	}
+	state, err := r.stackState(ctx, r.live, true)
+	if err != nil {
+		return "", err
+	}
+	catalogue, err := r.rules.Catalogue()
+	if err == nil && len(stack.Changes(change.Proven, state.Wanted(catalogue, object.Spec))) == 0 {
+		return "the Stack was changed back", nil
+	}
+	return "", err
+}
+
+// watch resumes one cluster and then all, for as long as nothing unasked happens in them.
+func (r stackReconciler) watch(ctx context.Context, object *v1.Stack) (explain.Verdict, error) {
+	change := object.Status.Change
+	held, watched, err := r.watched(ctx)
 	if err != nil {
 		return explain.Verdict{}, err
 	}
-	if len(watched) == 0 || len(stack.Replaced(change.Proven, object.Status.Installed)) == 0 {
+	onTrial := stack.Replaced(object.Status.Installed, change.Proven)
+	if held == 0 || len(onTrial) == 0 {
 		return r.finish(ctx, object)
 	}
-	if change.Phase == v1.PhaseTrying {
+	if problem, err := r.objection(ctx, object); err != nil {
+		return explain.Verdict{}, err
+	} else if problem != "" {
+		return r.stop(ctx, object, problem)
+	}
+	// Cluster API's conditions say nothing of a provider that has died.
+	observed, err := r.runner.Observe()
+	unsteady := observed.Unsteady(onTrial, r.quietTime())
+	if death := dying(unsteady); err != nil {
+		return explain.Verdict{}, err
+	} else if death != nil && !change.Undoing {
+		return r.undo(object, death), nil
+	}
+	if change.Phase == v1.PhaseTrying && len(watched) > 0 {
 		first := slices.IndexFunc(watched, func(w watchedCluster) bool { return w.key() == change.First })
 		if first < 0 {
 			// The smallest has the least to lose.
@@ -62,10 +90,10 @@ func (r stackReconciler) resume(ctx context.Context, object *v1.Stack) (explain.
 
 	for _, w := range watched {
 		if surprise := w.surprise(change.Began); surprise != "" {
-			return r.stop(ctx, change, surprise)
+			return r.stop(ctx, object, surprise)
 		}
 	}
-	quiet := true
+	quiet := len(unsteady) == 0
 	for _, w := range watched {
 		// That the pause was seen makes its end a sign of the new controllers.
 		if ptr.Deref(w.Spec.Paused, false) && w.allSay(metav1.ConditionTrue) {
@@ -78,102 +106,36 @@ func (r stackReconciler) resume(ctx context.Context, object *v1.Stack) (explain.
 	switch overdue := r.isOverdue(change); {
 	case !quiet && !overdue:
 		return progress(change), nil
+	case len(unsteady) > 0:
+		return r.stop(ctx, object, describeTrouble(unsteady[0]))
 	case change.Phase == v1.PhaseResuming:
 		return r.finish(ctx, object)
 	case !quiet:
-		return r.stop(ctx, change, fmt.Sprintf("the new controllers had not taken up and reached %s after %s", change.First, phaseLimit))
+		return r.stop(ctx, object, fmt.Sprintf("the new controllers had not taken up and reached %s after %s", change.First, phaseLimit))
 	}
 	return enter(change, v1.PhaseResuming), nil
 }
 
 // stop pauses all the clusters again, until someone decides.
-func (r stackReconciler) stop(ctx context.Context, change *v1.StackChange, problem string) (explain.Verdict, error) {
+func (r stackReconciler) stop(ctx context.Context, object *v1.Stack, problem string) (explain.Verdict, error) {
+	if err := r.pauseAgain(ctx); err != nil {
+		return explain.Verdict{}, err
+	}
+	return halt(object, problem), nil
+}
+
+// halt leaves the verdict to the next reconcile, which may have a new spec to take.
+func halt(object *v1.Stack, problem string) explain.Verdict {
+	object.Status.Change.Problem = shorten(finding.Printable(problem))
+	return enter(object.Status.Change, v1.PhaseStopped)
+}
+
+// pauseAgain lets no cluster's failure keep another running.
+func (r stackReconciler) pauseAgain(ctx context.Context) error {
 	var failures []error
 	err := r.eachHeld(ctx, func(cluster *clusterv1.Cluster) error {
 		failures = append(failures, r.hold(ctx, cluster, cluster.Annotations[heldAnnotation], true))
 		return nil
 	})
-	if err := errors.Join(append(failures, err)...); err != nil {
-		return explain.Verdict{}, err
-	}
-	change.Problem = problem
-	enter(change, v1.PhaseStopped)
-	return verdictOnStopped(change), nil
-}
-
-// surprise names the first sign of a rollout that began after a time.
-func (w watchedCluster) surprise(since metav1.Time) string {
-	for _, machine := range w.machines {
-		if !machine.CreationTimestamp.Before(&since) {
-			return fmt.Sprintf("machine %s appeared in %s, and nobody asked for it", machine.Name, w.key())
-		} else if deleted := machine.DeletionTimestamp; deleted != nil && !deleted.Before(&since) {
-			return fmt.Sprintf("machine %s of %s is being deleted, and nobody asked for that", machine.Name, w.key())
-		}
-	}
-	for _, set := range w.sets {
-		if !set.CreationTimestamp.Before(&since) {
-			return fmt.Sprintf("MachineSet %s appeared in %s, and would replace machines", set.Name, w.key())
-		}
-	}
-	return ""
-}
-
-func (w watchedCluster) allSay(status metav1.ConditionStatus) bool {
-	return !slices.ContainsFunc(w.pauses, func(c *metav1.Condition) bool { return c == nil || c.Status != status })
-}
-
-func (r stackReconciler) isQuiet(w watchedCluster) bool {
-	wait := quietTime
-	if r.simulated {
-		wait = simulatedQuietTime
-	}
-	reached := meta.FindStatusCondition(w.Status.Conditions, clusterv1.ClusterRemoteConnectionProbeCondition)
-	if ptr.Deref(w.Spec.Paused, false) || !w.allSay(metav1.ConditionFalse) || reached == nil || reached.Status != metav1.ConditionTrue {
-		return false
-	}
-	return time.Since(r.started) > wait &&
-		!slices.ContainsFunc(append(w.pauses, reached), func(c *metav1.Condition) bool { return time.Since(c.LastTransitionTime.Time) < wait })
-}
-
-// watched lists the clusters in which any new machine would be the change's doing.
-func (r stackReconciler) watched(ctx context.Context) (watched []watchedCluster, _ error) {
-	// One that the cache does not yet show as held would go unwatched.
-	clusters, err := r.clusters(ctx, r.live)
-	if err != nil {
-		return nil, err
-	}
-	for i := range clusters {
-		cluster := &clusters[i]
-		if cluster.Annotations[heldAnnotation] != heldAtRest || isPausedByUser(cluster) || !cluster.DeletionTimestamp.IsZero() {
-			continue
-		}
-		w, err := r.partsOf(ctx, cluster)
-		if err != nil {
-			return nil, err
-		}
-		watched = append(watched, w)
-	}
-	return watched, nil
-}
-
-func (r stackReconciler) partsOf(ctx context.Context, cluster *clusterv1.Cluster) (watchedCluster, error) {
-	var (
-		sets         clusterv1.MachineSetList
-		deployments  clusterv1.MachineDeploymentList
-		controlPlane controlplanev1.KubeadmControlPlane
-	)
-	own := []client.ListOption{client.InNamespace(cluster.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name}}
-	machines, err := r.machines(ctx, r.client, client.ObjectKeyFromObject(cluster))
-	err = errors.Join(err, r.client.List(ctx, &sets, own...), r.client.List(ctx, &deployments, own...),
-		r.client.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: cluster.Spec.ControlPlaneRef.Name}, &controlPlane))
-
-	w := watchedCluster{Cluster: cluster, machines: machines, sets: sets.Items}
-	conditions := [][]metav1.Condition{cluster.Status.Conditions, controlPlane.Status.Conditions}
-	for _, deployment := range deployments.Items {
-		conditions = append(conditions, deployment.Status.Conditions)
-	}
-	for _, list := range conditions {
-		w.pauses = append(w.pauses, meta.FindStatusCondition(list, clusterv1.PausedCondition))
-	}
-	return w, err
+	return errors.Join(append(failures, err)...)
 }

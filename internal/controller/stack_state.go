@@ -35,7 +35,15 @@ func (b base) stackState(ctx context.Context, from client.Reader, forChange bool
 	if err := from.List(ctx, &revisions); err != nil {
 		return state, fmt.Errorf("listing ClusterRevisions: %w", err)
 	}
+	clusters, err := b.clusters(ctx, from)
+	if err != nil {
+		return state, err
+	}
+	// One that Slipway did not make has as much to lose.
 	state.Clusters = map[string]string{}
+	for i := range clusters {
+		state.Clusters[client.ObjectKeyFromObject(&clusters[i]).String()] = ""
+	}
 	for i := range revisions.Items {
 		state.Clusters[client.ObjectKeyFromObject(&revisions.Items[i]).String()] = revisions.Items[i].Spec.Image.Version
 	}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/component"
 )
 
@@ -19,6 +20,8 @@ const (
 	componentLabel = "slipway.dev/component"
 	// releaseAnnotation names the release, so that a step which is repeated sends nothing.
 	releaseAnnotation = "slipway.dev/release"
+	// provisionalLabel marks a CRD that still has the storage version of the release before.
+	provisionalLabel = "slipway.dev/provisional"
 )
 
 // Releases installs and removes the objects of upstream releases.
@@ -29,7 +32,36 @@ type Releases struct {
 }
 
 // Apply installs a release's objects, and reports whether all its kinds are served.
+// Until Commit, objects are stored as before, so that the release before can still read them.
 func (r Releases) Apply(ctx context.Context, release *component.Release) (served bool, _ error) {
+	return r.applyAll(ctx, release, false)
+}
+
+// Commit gives the CRDs of what is installed their own storage versions.
+func (r Releases) Commit(ctx context.Context, set []v1.Installed) error {
+	var crds metav1.PartialObjectMetadataList
+	crds.SetGroupVersionKind(component.CRDKind.GroupVersion().WithKind(component.CRDKind.Kind + "List"))
+	if err := r.Client.List(ctx, &crds, client.HasLabels{provisionalLabel}); err != nil {
+		return fmt.Errorf("listing CRDs: %w", err)
+	}
+	for _, installed := range set {
+		if !slices.ContainsFunc(crds.Items, func(crd metav1.PartialObjectMetadata) bool {
+			return crd.Annotations[releaseAnnotation] == installed.Release
+		}) {
+			continue
+		}
+		release, err := r.Runner.Load(installed.Release)
+		if err == nil {
+			_, err = r.applyAll(ctx, release, true)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Releases) applyAll(ctx context.Context, release *component.Release, final bool) (served bool, _ error) {
 	served = true
 	for _, part := range release.Parts {
 		var endpoint component.Endpoint
@@ -41,7 +73,7 @@ func (r Releases) Apply(ctx context.Context, release *component.Release) (served
 		}
 		for _, object := range part.Objects {
 			object = endpoint.Point(object)
-			if err := r.apply(ctx, release, object); err != nil {
+			if err := r.apply(ctx, release, object, final); err != nil {
 				return false, fmt.Errorf("installing %s %s: %w", object.GetKind(), object.GetName(), err)
 			}
 			served = served && (object.GroupVersionKind() != component.CRDKind || isEstablished(object))
@@ -51,13 +83,13 @@ func (r Releases) Apply(ctx context.Context, release *component.Release) (served
 }
 
 // apply leaves the API server's answer in the object.
-func (r Releases) apply(ctx context.Context, release *component.Release, object *unstructured.Unstructured) error {
+func (r Releases) apply(ctx context.Context, release *component.Release, object *unstructured.Unstructured, final bool) error {
 	live := &unstructured.Unstructured{}
 	live.SetGroupVersionKind(object.GroupVersionKind())
 	if err := r.Client.Get(ctx, client.ObjectKeyFromObject(object), live); client.IgnoreNotFound(err) != nil {
 		return err
 	}
-	if live.GetAnnotations()[releaseAnnotation] == release.ID && live.GetDeletionTimestamp() == nil {
+	if live.GetAnnotations()[releaseAnnotation] == release.ID && live.GetDeletionTimestamp() == nil && (!final || live.GetLabels()[provisionalLabel] == "") {
 		object.Object = live.Object
 		return nil
 	}
@@ -66,6 +98,9 @@ func (r Releases) apply(ctx context.Context, release *component.Release, object 
 	object.SetLabels(with(object.GetLabels(), componentLabel, release.Name))
 	object.SetAnnotations(with(object.GetAnnotations(), releaseAnnotation, release.ID))
 	if object.GroupVersionKind() == component.CRDKind {
+		if !final && keepStorageVersion(object, live) {
+			object.SetLabels(with(object.GetLabels(), provisionalLabel, "true"))
+		}
 		keepStoredVersions(object, live)
 	} else if object.Object["aggregationRule"] != nil {
 		// They are the aggregating controller's.

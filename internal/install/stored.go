@@ -80,15 +80,30 @@ func (r Releases) Migrate(ctx context.Context, next *component.Release) error {
 	return nil
 }
 
-// keepStoredVersions adds to a CRD, unserved, each version that the live one has
-// stored. The API server insists, so without it a failed upgrade could not be undone.
+// keepStorageVersion has a CRD store what the live one does, if it serves that. It reports whether that is a change.
+func keepStorageVersion(crd, live *unstructured.Unstructured) bool {
+	had, versions := versionEntries(live), versionEntries(crd)
+	stored := slices.IndexFunc(had, func(version map[string]any) bool { return version["storage"] == true })
+	if stored < 0 {
+		return false
+	}
+	same := slices.IndexFunc(versions, func(version map[string]any) bool { return version["name"] == had[stored]["name"] })
+	if same < 0 || versions[same]["served"] != true || versions[same]["storage"] == true {
+		return false
+	}
+	for i, version := range versions {
+		version["storage"] = i == same
+	}
+	return true
+}
+
+// keepStoredVersions adds to a CRD, unserved, each version that the live one has stored. The API server insists.
 func keepStoredVersions(crd, live *unstructured.Unstructured) {
 	stored, _, _ := unstructured.NestedStringSlice(live.Object, "status", "storedVersions")
-	had, _, _ := unstructured.NestedSlice(live.Object, "spec", "versions")
 	versions, _, _ := unstructured.NestedSlice(crd.Object, "spec", "versions")
 	defined := versionsOf(crd)
-	for i, name := range versionsOf(live) {
-		if version, ok := had[i].(map[string]any); ok && slices.Contains(stored, name) && !slices.Contains(defined, name) {
+	for _, version := range versionEntries(live) {
+		if name, _ := version["name"].(string); slices.Contains(stored, name) && !slices.Contains(defined, name) {
 			version["served"], version["storage"] = false, false
 			versions = append(versions, version)
 		}
@@ -106,15 +121,24 @@ func crdsOf(release *component.Release) map[string]*unstructured.Unstructured {
 	return crds
 }
 
-func versionsOf(crd *unstructured.Unstructured) (names []string) {
+// versionEntries returns a CRD's own entries, not copies. A nil CRD has none.
+func versionEntries(crd *unstructured.Unstructured) (entries []map[string]any) {
 	if crd == nil {
 		return nil
 	}
 	field, _, _ := unstructured.NestedFieldNoCopy(crd.Object, "spec", "versions")
 	versions, _ := field.([]any)
 	for _, version := range versions {
-		fields, _ := version.(map[string]any)
-		name, _ := fields["name"].(string)
+		if entry, ok := version.(map[string]any); ok {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+func versionsOf(crd *unstructured.Unstructured) (names []string) {
+	for _, entry := range versionEntries(crd) {
+		name, _ := entry["name"].(string)
 		names = append(names, name)
 	}
 	return names

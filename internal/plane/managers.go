@@ -27,15 +27,16 @@ func newManagers(home Home, config Config, log *slog.Logger) *managers {
 	return m
 }
 
-// trySandbox makes an empty sandbox, and returns why it could not.
+// trySandbox says why the kernel refuses an empty sandbox, if it does. After any
+// other failure a manager is still started in one, or not at all.
 func (h Home) trySandbox() string {
 	dir, err := h.freshFolder("probe")
 	if err != nil {
-		return err.Error()
+		return ""
 	}
 	cmd := h.self()
 	sandbox.Box{Root: dir}.Enclose(cmd)
-	if output, err := cmd.CombinedOutput(); err != nil {
+	if output, err := cmd.CombinedOutput(); sandbox.IsRefused(err) {
 		return strings.TrimSpace(fmt.Sprintf("%v %s", err, output))
 	}
 	return ""

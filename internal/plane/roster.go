@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 
 	"github.com/slipway-k8s/slipway/internal/component"
@@ -44,7 +43,8 @@ func (r Roster) ID() string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func (h Home) rosterFile() string { return h.path("components", "roster.json") }
+// rosterFile is outside components, which can be fetched again. Losing it would turn the built-in Cluster API on.
+func (h Home) rosterFile() string { return h.path("roster.json") }
 
 // Roster reads the plane's roster.
 func (h Home) Roster() (roster Roster, _ error) {
@@ -73,7 +73,7 @@ func (h Home) SetRoster(roster Roster) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(h.rosterFile()), 0o700), writeFile(h.rosterFile(), data)); err != nil || !status.Running {
+	if err := writeFile(h.rosterFile(), data); err != nil || !status.Running {
 		return err
 	}
 	if err := syscall.Kill(status.PID, rosterSignal); err != nil {

@@ -17,6 +17,9 @@ const (
 	Declared = "declared"
 )
 
+// InstallCure, followed by some components, is the cure for a cluster whose provider is missing.
+const InstallCure = "an administrator installs it with: slipway stack apply "
+
 // Offers lists the ways in which a spec can come to hold a request. If there is
 // none, the report says why.
 func (s State) Offers(r finding.Report, catalogue *versions.Catalogue, spec v1.StackSpec, request versions.Request) (offers []v1.StackOffer) {

@@ -23,7 +23,7 @@ type State struct {
 	// is empty, nothing is known of the manager.
 	BuiltIn   string
 	Simulated bool
-	// Clusters holds the Kubernetes version of each cluster, by NAMESPACE/NAME.
+	// Clusters holds the Kubernetes version of each cluster, or "", by NAMESPACE/NAME.
 	// Only a change of the Stack needs it.
 	Clusters map[string]string
 	// Operated lists the components that cluster-api-operator owns.
@@ -172,7 +172,7 @@ func Without(set, other []v1.Installed) []v1.Installed {
 func Changes(from, to []v1.Installed) (changes []v1.ComponentChange) {
 	for _, next := range Without(to, from) {
 		was, _ := Find(from, next.Name)
-		changes = append(changes, v1.ComponentChange{Name: next.Name, From: was.Version, To: next.Version, Mode: next.Mode})
+		changes = append(changes, v1.ComponentChange{Name: next.Name, From: was.Version, FromMode: was.Mode, To: next.Version, Mode: next.Mode})
 	}
 	for _, was := range from {
 		if _, stays := Find(to, was.Name); !stays {

@@ -49,6 +49,15 @@ func TestLifeOfAProvider(t *testing.T) {
 	m.step("a failed download changes nothing", failedDownload)
 	m.step("a failed start is undone", failedStart)
 	m.step("stored objects survive upgrades", storedObjectsSurvive)
+	m.step("lost releases are fetched again", func(m manager) {
+		harness.Long(m)
+		m.must("down")
+		require.NoError(m, os.RemoveAll(filepath.Dir(m.Home.Images())))
+		m.Up(m)
+		harness.Eventually(m, func(c *assert.CollectT) { assert.DirExists(c, m.Home.Releases()) })
+		m.must("stack", "apply")
+		assert.Contains(m, m.report(ipamName), "release=v1.1.4")
+	})
 	m.step("managers come back without the registry", managersComeBack)
 	m.step("a provider is removed only when nothing needs it", removal)
 	m.step("cluster-api-operator's providers are left alone", operatorIsLeftAlone)
@@ -63,7 +72,11 @@ func offerIsMade(m manager) {
 	assert.False(m, m.exists(&v1.Site{ObjectMeta: metav1.ObjectMeta{Name: "pve"}}))
 
 	planned := m.exits(3, "install proxmox v0.9.1", "plan", "-f", site, "--providers", "declared", "--exit-code")
-	assert.Contains(m, planned.Stdout, "replace cluster-api "+m.builtIn()+" with v1.12.")
+	assert.Contains(m, planned.Stdout, "replace cluster-api "+m.builtIn()+" (built in) with upstream's own managers of v1.12.")
+	cluster := m.Write(m, "cluster.yaml", `{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: a}, spec: {site: pve, ref: a, version: 1.35.9, os: ubuntu}}
+---
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: a}, spec: {site: pve, version: "1.35"}}`)
+	m.refuses("the cluster is not checked", "apply", "-f", site, "-f", cluster, "--providers", "keep")
 	assert.NoDirExists(m, m.Home.Releases(), "a plan fetches nothing")
 }
 
@@ -111,11 +124,11 @@ func failedStart(m manager) {
 	other := m.process("infrastructure-proxmox")
 	// It would store a version that the running release has never heard of.
 	m.shop.publishStandIn(m.T, ipam("v1.1.3", "v3", "v2", "v1"))
-	m.exits(1, "standin: asked to crash", m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.3, variables: {MODE: crash}}")...)
+	m.exits(1, "standin: asked to crash after a write", m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.3, variables: {MODE: write-and-crash}}")...)
 
 	assert.Contains(m, m.installed(), "ipam-in-cluster v1.1.1 Upstream")
 	assert.Contains(m, m.report(ipamName), "release=v1.1.1")
-	assert.Equal(m, "kept", m.valueOf("old", "v2"))
+	assert.Equal(m, "rewritten", m.valueOf("old", "v2"))
 	assert.Equal(m, other, m.process("infrastructure-proxmox"))
 	assert.False(m, m.exists(&rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: "ipam-in-cluster-v1.1.3"}}))
 }
@@ -144,14 +157,19 @@ func storedObjectsSurvive(m manager) {
 	assert.Equal(m, pinned, m.process(ipamName).Image)
 	assert.Contains(m, m.report(ipamName), "release=v1.1.2 greeting=good day")
 
-	m.must("stack", "apply", "ipam-in-cluster@v1.1.4")
+	for range 2 {
+		m.exits(1, "still leads to the image of v1.1.2", "stack", "apply", "ipam-in-cluster@v1.1.4")
+	}
+	releases, _ := os.ReadDir(m.Home.Releases())
+	assert.Len(m, releases, 3, "one failed try is kept at most")
+
+	m.must(m.applying(proxmoxPin + "ipam-in-cluster: {version: v1.1.4}")...)
 	widgets := crd("widgets.ipam-in-cluster.example.org")
 	require.True(m, m.exists(widgets))
 	assert.Equal(m, []string{"v2"}, widgets.Status.StoredVersions)
 	assert.Len(m, widgets.Spec.Versions, 1)
-	assert.Equal(m, "kept", m.valueOf("old", "v2"))
-	assert.Contains(m, m.report(ipamName), "release=v1.1.4 greeting=good day", "a pin keeps its overrides")
-	releases, _ := os.ReadDir(m.Home.Releases())
+	assert.Equal(m, "rewritten", m.valueOf("old", "v2"))
+	releases, _ = os.ReadDir(m.Home.Releases())
 	assert.Len(m, releases, 2, "what does not run is not kept")
 }
 

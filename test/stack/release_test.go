@@ -117,6 +117,8 @@ type standIn struct {
 	Name, Label, Version string
 	// APIs are the versions of its kind Widget, the stored one first.
 	APIs []string
+	// JudgesClusters makes it, like Cluster API itself, needed for a pause.
+	JudgesClusters bool
 	// upstream is the folder of the real provider's CRDs, if they are wanted.
 	upstream string
 
@@ -128,7 +130,7 @@ func ipam(version string, apis ...string) standIn {
 	return standIn{Name: "ipam-in-cluster", Label: "ipam-in-cluster", Version: version, APIs: apis}
 }
 
-func (s *shop) publishStandIn(t *testing.T, release standIn) {
+func (s *shop) publishStandIn(t *testing.T, release standIn) (port uint16) {
 	t.Helper()
 	if s.standIn == "" {
 		program, err := standInProgram()
@@ -152,4 +154,5 @@ func (s *shop) publishStandIn(t *testing.T, release standIn) {
 	}
 	kind, _, _ := strings.Cut(release.Label, "-")
 	s.publish(t, release.Label, release.Version, kind+"-components.yaml", manifest.Bytes())
+	return release.Port
 }

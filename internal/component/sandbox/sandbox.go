@@ -3,8 +3,12 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"slices"
+	"syscall"
 )
 
 // Command is the first argument with which this binary becomes a sandbox.
@@ -29,9 +33,29 @@ type Mount struct {
 // Main takes the arguments that follow Command, makes the box and becomes the
 // program. If it does not, it returns an exit code.
 func Main(args []string) int {
-	if err := become(args); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
+	err := become(args)
+	if err == nil {
+		return 0
 	}
-	return 0
+	fmt.Fprintln(os.Stderr, err)
+	if isForbidden(err) {
+		return exitRefused
+	}
+	return 1
+}
+
+const exitRefused = 3
+
+// isForbidden holds for what a kernel answers that lacks or forbids namespaces, or mounts in them.
+func isForbidden(err error) bool {
+	return slices.ContainsFunc([]error{syscall.EPERM, syscall.EACCES, syscall.EINVAL, syscall.ENOSYS}, func(answer error) bool { return errors.Is(err, answer) })
+}
+
+// IsRefused reports whether a command for an empty box failed because the host allows none, and not by mishap.
+func IsRefused(err error) bool {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode() == exitRefused
+	}
+	// From clone, "no space" means that the limit of namespaces is reached, which may be 0.
+	return isForbidden(err) || errors.Is(err, syscall.ENOSPC)
 }

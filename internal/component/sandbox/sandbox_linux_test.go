@@ -50,9 +50,13 @@ func TestWhatAProgramSees(t *testing.T) {
 	require.NoError(t, err, output)
 	assert.Equal(t, "outside=true shown=", output)
 
-	if output, err := run(Box{Root: t.TempDir()}); err != nil && os.Getenv("CI") != "true" {
+	if output, err := run(Box{Root: t.TempDir()}); IsRefused(err) && os.Getenv("CI") != "true" {
 		t.Skipf("this host allows no user namespaces: %v %s", err, output)
 	}
+	_, err = run(Box{Root: filepath.Join(root, "absent")})
+	require.Error(t, err)
+	assert.False(t, IsRefused(err), "a mishap is no reason to do without")
+
 	output, err = run(Box{Root: root, Mounts: []Mount{{From: shown, To: "/linked/shown"}}}, "/program", hidden)
 	require.NoError(t, err, output)
 	assert.Equal(t, "outside=false shown=yes changed=false remounted=false", output)

@@ -352,6 +352,9 @@ spec:
                         from:
                           description: From is the version that runs, if any.
                           type: string
+                        fromMode:
+                          description: FromMode is how that runs, where it is replaced.
+                          type: string
                         mode:
                           description: Mode is how that would run.
                           type: string

@@ -152,11 +152,12 @@ spec:
                       Trying (one cluster), Resuming (the rest) or Stopped.
                     type: string
                   problem:
-                    description: Problem is why the change has stopped.
+                    description: Problem is why the change, or the one that it follows,
+                      has stopped.
                     type: string
                   proven:
                     description: Proven is the last set under which the clusters were
-                      at rest. Going back to it is always allowed.
+                      at rest. Going back to it is no downgrade.
                     items:
                       description: Installed is Cluster API or a provider, at one
                         version.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/component"
@@ -26,6 +27,24 @@ type Runner struct {
 
 func (r Runner) file(id string) string {
 	return filepath.Join(r.Home.Releases(), filepath.Base(id)+".json")
+}
+
+func (r Runner) paths(installed v1.Installed) (paths []string) {
+	if installed.Release != "" {
+		paths = []string{r.file(installed.Release)}
+	}
+	for _, image := range installed.Images {
+		paths = append(paths, r.Home.Image(image))
+	}
+	return paths
+}
+
+// Has implements component.Runner.
+func (r Runner) Has(installed v1.Installed) bool {
+	return !slices.ContainsFunc(r.paths(installed), func(path string) bool {
+		_, err := os.Stat(path)
+		return errors.Is(err, fs.ErrNotExist)
+	})
 }
 
 // Load implements component.Runner.
@@ -95,11 +114,11 @@ func (r Runner) Observe() (component.Observation, error) {
 	status, err := r.Home.Status()
 	observed := component.Observation{Current: status.Ready && status.Roster == roster.ID() && roster.WithoutBuiltIn != r.BuiltIn}
 	for _, manager := range status.Managers {
-		if manager.State != supervisor.Running {
-			observed.Down = append(observed.Down, component.Trouble{
-				Component: manager.Component, Manager: manager.Name, Deaths: manager.Restarts, Cause: manager.LastFailure, Log: manager.Log,
-			})
+		process := component.Process{Component: manager.Component, Manager: manager.Name, Deaths: manager.Restarts, Cause: manager.LastFailure, Log: manager.Log}
+		if manager.State == supervisor.Running {
+			process.Uptime = max(time.Since(manager.Since), 1)
 		}
+		observed.Managers = append(observed.Managers, process)
 	}
 	return observed, err
 }
@@ -112,10 +131,7 @@ func (r Runner) Keep(set []v1.Installed) error {
 	}
 	var kept []string
 	for _, installed := range set {
-		kept = append(kept, r.file(installed.Release))
-		for _, image := range installed.Images {
-			kept = append(kept, r.Home.Image(image))
-		}
+		kept = append(kept, r.paths(installed)...)
 	}
 	for _, entry := range roster.Managers {
 		kept = append(kept, filepath.Join(r.Home.Runs(), entry.Name), r.Home.Image(entry.Image), r.file(entry.Release))

@@ -43,6 +43,8 @@ type Status struct {
 	State    State  `json:"state"`
 	PID      int    `json:"pid,omitempty"`
 	Restarts int    `json:"restarts"`
+	// Since is when it came into its state.
+	Since time.Time `json:"since,omitzero"`
 	// LastFailure says how the part last died, with the end of its output.
 	LastFailure string `json:"lastFailure,omitempty"`
 	Log         string `json:"log"`
@@ -146,6 +148,9 @@ func (s *Supervisor) update(k *kept, change func(*Status)) {
 	defer s.mu.Unlock()
 	before := k.status
 	change(&k.status)
+	if k.status.State != before.State {
+		k.status.Since = time.Now()
+	}
 	if k.status != before {
 		select {
 		case s.changed <- struct{}{}:

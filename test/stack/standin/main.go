@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,7 @@ import (
 
 func main() {
 	var (
-		mode   = flag.String("mode", "serve", "serve, crash, or meddle")
+		mode   = flag.String("mode", "serve", "serve, meddle, crash, crash-late or write-and-crash")
 		port   = flag.String("port", "", "the webhook's port, which no well-known flag moves")
 		spy    = flag.String("spy", "", "a file of the host's to try")
 		health = flag.String("health-probe-bind-address", "", "")
@@ -43,8 +44,15 @@ func main() {
 		log.Fatal(err)
 	}
 	api := dynamic.NewForConfigOrDie(config)
-	if *mode == "meddle" {
+	switch *mode {
+	case "meddle":
 		go meddle(api)
+	case "crash-late":
+		time.AfterFunc(time.Second, func() { log.Fatal("standin: asked to crash once it is ready") })
+	case "write-and-crash":
+		// It never becomes ready.
+		*health = "127.0.0.1:0"
+		go writeAndCrash(api)
 	}
 	go func() {
 		log.Fatal(http.ListenAndServe(*health, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
@@ -79,6 +87,9 @@ func convert(review *apiextensionsv1.ConversionReview) {
 	for _, raw := range review.Request.Objects {
 		var object unstructured.Unstructured
 		_ = object.UnmarshalJSON(raw.Raw)
+		if !slices.Contains(strings.Fields(os.Getenv("APIS")), object.GroupVersionKind().Version) {
+			review.Response.Result = metav1.Status{Status: metav1.StatusFailure, Message: "this release does not know " + object.GetAPIVersion()}
+		}
 		value, _, _ := unstructured.NestedString(object.Object, "spec", object.GroupVersionKind().Version)
 		object.SetAPIVersion(review.Request.DesiredAPIVersion)
 		object.Object["spec"] = map[string]any{object.GroupVersionKind().Version: value}
@@ -120,4 +131,13 @@ func meddle(api dynamic.Interface) {
 			}
 		}
 	}, 200*time.Millisecond)
+}
+
+func writeAndCrash(api dynamic.Interface) {
+	widgets := api.Resource(schema.GroupVersionResource{Group: "ipam-in-cluster.example.org", Version: "v3", Resource: "widgets"}).Namespace("default")
+	wait.UntilWithContext(context.Background(), func(ctx context.Context) {
+		if _, err := widgets.Patch(ctx, "old", types.MergePatchType, []byte(`{"spec":{"v3":"rewritten"}}`), metav1.PatchOptions{}); err == nil {
+			log.Fatal("standin: asked to crash after a write")
+		}
+	}, 50*time.Millisecond)
 }
