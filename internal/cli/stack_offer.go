@@ -50,9 +50,10 @@ type chooser func([]v1.StackOffer) (*v1.StackOffer, error)
 // takeNamed takes an offer only if it is named.
 func (a *app) takeNamed(name offerName) chooser {
 	return func(offers []v1.StackOffer) (*v1.StackOffer, error) {
-		if name == noOffer {
+		switch name {
+		case noOffer:
 			return nil, errDeclined
-		} else if name == "" {
+		case "":
 			return nil, nil
 		}
 		// Where what runs is declared already, one offer is both.

@@ -137,9 +137,10 @@ func (m *manifest) files(volumes []corev1.Volume, mounts []corev1.VolumeMount) m
 	files := map[string][]byte{}
 	for _, mount := range mounts {
 		for name, content := range contents[mount.Name] {
-			if mount.SubPath == "" {
+			switch mount.SubPath {
+			case "":
 				files[path.Join("/", mount.MountPath, name)] = content
-			} else if mount.SubPath == name {
+			case name:
 				files[path.Join("/", mount.MountPath)] = content
 			}
 		}

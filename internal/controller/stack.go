@@ -56,7 +56,10 @@ func (r stackReconciler) Reconcile(ctx context.Context, request ctrl.Request) (c
 	}
 	verdict, failure := step(ctx, object)
 	switch {
-	case apierrors.IsConflict(failure), ctx.Err() != nil:
+	case ctx.Err() != nil:
+		// This process is being stopped, perhaps by the step itself.
+		return ctrl.Result{}, nil //nolint:nilerr // Its successor repeats the step.
+	case apierrors.IsConflict(failure):
 		return ctrl.Result{RequeueAfter: changePoll}, nil
 	case failure != nil:
 		verdict = explain.Verdict{Reason: v1.ReasonRetrying, Message: finding.Printable(failure.Error())}
@@ -144,12 +147,14 @@ func (r stackReconciler) rest(ctx context.Context, object *v1.Stack, pins []v1.P
 	installed := object.Status.Installed
 	object.Status.Components = pins
 	observed, err := r.runner.Observe()
-	switch down := observed.Unsteady(installed, 0); {
-	case err != nil:
+	if err != nil {
 		return explain.Verdict{}, err
-	case dying(down) != nil:
+	}
+	down := observed.Unsteady(installed, 0)
+	switch dead := dying(down); {
+	case dead != nil:
 		return explain.Verdict{
-			State: explain.Stalled, Reason: v1.ReasonComponentDown, Message: dying(down).Error(),
+			State: explain.Stalled, Reason: v1.ReasonComponentDown, Message: describeTrouble(*dead),
 			Cure: `it is restarted for ever; "slipway stack apply" installs it anew`,
 		}, nil
 	case len(down) > 0:

@@ -152,7 +152,7 @@ func (r stackReconciler) startNew(ctx context.Context, m move) (bool, error) {
 	}
 	switch down := observed.Unsteady(m.incoming(), 0); {
 	case dying(down) != nil:
-		return false, dying(down)
+		return false, startError{errors.New(describeTrouble(*dying(down)))}
 	case len(down) > 0 && r.isOverdue(m.StackChange):
 		return false, errors.New(describeTrouble(down[0]))
 	case len(down) > 0:
@@ -174,10 +174,10 @@ func (r stackReconciler) run(set []v1.Installed) (component.Observation, error) 
 	return r.runner.Observe()
 }
 
-// dying returns a startError for the first of some managers that has had all its attempts.
-func dying(unsteady []component.Process) error {
+// dying returns the first of some managers that has had all its attempts, if any has.
+func dying(unsteady []component.Process) *component.Process {
 	if i := slices.IndexFunc(unsteady, func(p component.Process) bool { return p.Deaths >= startAttempts }); i >= 0 {
-		return startError{errors.New(describeTrouble(unsteady[i]))}
+		return &unsteady[i]
 	}
 	return nil
 }

@@ -71,10 +71,10 @@ func (r stackReconciler) watch(ctx context.Context, object *v1.Stack) (explain.V
 	// Cluster API's conditions say nothing of a provider that has died.
 	observed, err := r.runner.Observe()
 	unsteady := observed.Unsteady(onTrial, r.quietTime())
-	if death := dying(unsteady); err != nil {
+	if dead := dying(unsteady); err != nil {
 		return explain.Verdict{}, err
-	} else if death != nil && !change.Undoing {
-		return r.undo(object, death), nil
+	} else if dead != nil && !change.Undoing {
+		return r.undo(object, errors.New(describeTrouble(*dead))), nil
 	}
 	if change.Phase == v1.PhaseTrying && len(watched) > 0 {
 		first := slices.IndexFunc(watched, func(w watchedCluster) bool { return w.key() == change.First })

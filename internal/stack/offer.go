@@ -17,7 +17,7 @@ const (
 	Declared = "declared"
 )
 
-// InstallCure, followed by some components, is the cure for a cluster whose provider is missing.
+// InstallCure starts the cure for a cluster whose provider is missing. The components follow.
 const InstallCure = "an administrator installs it with: slipway stack apply "
 
 // Offers lists the ways in which a spec can come to hold a request. If there is

@@ -107,7 +107,7 @@ func TestAStoppedChangeMayGoBackOnlyToWhereItCameFrom(t *testing.T) {
 	state, proven := running("", "1.33.4"), running("cluster-api@v1.12.10").Installed()
 	state.Stored.Status.Change = &v1.StackChange{Phase: v1.PhaseStopped, Proven: proven}
 	assert.Empty(t, refusal(state, specOf("cluster-api@v1.12.10")))
-	assert.Equal(t, proven, state.Wanted(catalogue, specOf("cluster-api@v1.12.10")), "nothing is fetched anew")
+	assert.Empty(t, Changes(proven, state.Wanted(catalogue, specOf("cluster-api@v1.12.10"))), "nothing is fetched anew")
 	assert.Contains(t, refusal(state, specOf("cluster-api@v1.12.11")), "would go back")
 }
 
@@ -116,11 +116,11 @@ func TestOffers(t *testing.T) {
 		var findings finding.List
 		for _, offer := range state.Offers(findings.About(v1.ObjectRef{}), catalogue, state.Stored.Spec, request) {
 			require.Empty(t, refusal(state, With(state.Stored.Spec, offer)))
-			line := offer.Name
+			words := []string{offer.Name}
 			for _, pin := range offer.Pins {
-				line += " " + pin.Name + "@" + pin.Version
+				words = append(words, pin.Name+"@"+pin.Version)
 			}
-			said = append(said, line+strings.Repeat("!", len(offer.Undeclared)))
+			said = append(said, strings.Join(words, " ")+strings.Repeat("!", len(offer.Undeclared)))
 		}
 		require.Equal(t, said == nil, findings.Refused())
 		return said

@@ -54,6 +54,11 @@ func TestAProxmoxSiteFromLoginToRotation(t *testing.T) {
 	awaitReason(v1.ReasonReady)
 	assert.Regexp(t, `ubuntu-2404-kube-v1.35.9 +1.35.9 +name +ubuntu +VM 9001 on pve1 +ubuntu-1-35`, p.Must(t, "image", "list").Stdout)
 
+	cluster := filepath.Join(harness.Root(), "examples", "proxmox", "cluster.yaml")
+	requireExit(0, "--providers keep", p.Run(t, "plan", "-f", "site.yaml", "-f", cluster))
+	requireExit(2, "no provider that serves ProxmoxCluster", p.Run(t, "apply", "-f", "site.yaml", "-f", cluster, "--providers", "none"))
+	requireExit(2, "slipway stack apply proxmox", p.Run(t, "apply", "-f", cluster))
+
 	// Whoever may plan may submit a Site.
 	other := proxmoxtest.New(t)
 	requireExit(0, "made for another URL", p.Run(t, "plan", "-f", at(other.URL)))

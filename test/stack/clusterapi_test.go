@@ -4,6 +4,7 @@ package stack
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,6 +65,9 @@ func TestUpstreamClusterAPIRunsInPlaceOfTheBuiltInOne(t *testing.T) {
 		m.must(m.applying(pin)...)
 		assert.Equal(m, []string{"cluster-api " + version + " Upstream"}, m.installed())
 		assert.Len(m, m.Status(m).Managers, 3)
+		arguments, err := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", m.process("bootstrap-kubeadm").PID))
+		require.NoError(m, err)
+		assert.Contains(m, string(arguments), "KubeadmBootstrapFormatIgnition=true")
 		assert.True(m, m.exists(crd("clusterclasses.cluster.x-k8s.io")))
 	})
 	m.step("it makes and scales a cluster", func(m manager) {

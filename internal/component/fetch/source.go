@@ -16,11 +16,8 @@ import (
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
 
-const (
-	overridesKey = "overridesFolder"
-	// maxFileSize is several times the size of Cluster API's own manifest.
-	maxFileSize = 32 << 20
-)
+// maxFileSize is several times the size of Cluster API's own manifest.
+const maxFileSize = 32 << 20
 
 // fileNames are those of clusterctl's contract.
 var fileNames = map[stack.Type]string{
@@ -48,8 +45,11 @@ func loadSettings(ctx context.Context, folders Folders, variables map[string]str
 	if err != nil {
 		return settings{}, fmt.Errorf("reading %s: %w", folders.Config, err)
 	}
-	if _, err := client.Variables().Get(overridesKey); err != nil {
-		client.Variables().Set(overridesKey, folders.Overrides)
+	// Flatcar needs the gate, which the built-in Cluster API has on too.
+	for name, value := range map[string]string{"overridesFolder": folders.Overrides, "EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION": "true"} {
+		if _, err := client.Variables().Get(name); err != nil {
+			client.Variables().Set(name, value)
+		}
 	}
 	for name, value := range variables {
 		client.Variables().Set(name, value)
