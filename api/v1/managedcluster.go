@@ -38,6 +38,10 @@ type ManagedClusterSpec struct {
 	// +optional
 	Site string `json:"site,omitempty"`
 
+	// Credentials names a Secret in this namespace, to use in place of the Site's.
+	// +optional
+	Credentials string `json:"credentials,omitempty"`
+
 	// Version is a Kubernetes minor ("1.34"), which takes the newest patch that
 	// the site has an image for, or an exact patch ("1.34.3"). It is required,
 	// here or in the template.
@@ -64,7 +68,7 @@ type ManagedClusterSpec struct {
 
 	SiteOverrides `json:",inline"`
 
-	// WaivedChecks names capacity checks that only warn: memory, storage.
+	// WaivedChecks names capacity checks that only warn: memory, storage, quota.
 	// +optional
 	// +listType=atomic
 	WaivedChecks []string `json:"waivedChecks,omitempty"`
@@ -203,6 +207,10 @@ type Taint struct {
 
 // MachineSize is the size of one machine.
 type MachineSize struct {
+	// Flavor is one of the cloud's fixed sizes, in place of cpu and memory.
+	// +optional
+	Flavor string `json:"flavor,omitempty"`
+
 	// CPU is the number of cores. Default: 2.
 	// +optional
 	CPU *int32 `json:"cpu,omitempty"`

@@ -6,4 +6,8 @@ type SiteOverrides struct {
 	// Proxmox narrows the hosts and chooses the storage.
 	// +optional
 	Proxmox *ProxmoxPlacement `json:"proxmox,omitempty"`
+
+	// OpenStack changes what the Site allows. A group takes only the settings of machines.
+	// +optional
+	OpenStack *OpenStackSettings `json:"openstack,omitempty"`
 }

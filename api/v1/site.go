@@ -36,6 +36,10 @@ type SiteSpec struct {
 	// +optional
 	Proxmox *ProxmoxSite `json:"proxmox,omitempty"`
 
+	// OpenStack runs machines as Nova servers.
+	// +optional
+	OpenStack *OpenStackSite `json:"openstack,omitempty"`
+
 	// Credentials names a Secret in slipway-system, which "slipway site login" makes.
 	// +optional
 	Credentials string `json:"credentials,omitempty"`

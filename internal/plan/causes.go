@@ -90,8 +90,14 @@ func (c Change) fieldCauses(group string) (causes []v1.Cause) {
 		return size
 	}
 	was, is := size(old), size(c.Revision)
-	try(block+".size.cpu", fromTo(*was.CPU, *is.CPU), func(r *revision) { size(r).CPU = was.CPU })
-	try(block+".size.memory", fromTo(was.Memory, is.Memory), func(r *revision) { size(r).Memory = was.Memory })
+	if was.Flavor+is.Flavor == "" {
+		try(block+".size.cpu", fromTo(*was.CPU, *is.CPU), func(r *revision) { size(r).CPU = was.CPU })
+		try(block+".size.memory", fromTo(was.Memory, is.Memory), func(r *revision) { size(r).Memory = was.Memory })
+	} else {
+		try(block+".size.flavor", fromTo(orUnset(was.Flavor), orUnset(is.Flavor)), func(r *revision) {
+			size(r).Flavor, size(r).CPU, size(r).Memory = was.Flavor, was.CPU, was.Memory
+		})
+	}
 	try(block+".size.disk", fromTo(orUnset(was.Disk), orUnset(is.Disk)), func(r *revision) { size(r).Disk = was.Disk })
 	if group != names.ControlPlane {
 		zone := func(r *revision) *string { return &r.Cluster.NodeGroups[spec.FindGroup(&r.Cluster, group)].Zone }

@@ -34,6 +34,10 @@ func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
 		JoinConfiguration: bootstrapv1.JoinConfiguration{NodeRegistration: registration},
 		Files:             b.files(), PreKubeadmCommands: b.infrastructure.Commands,
 	}
+	if prepare := b.infrastructure.Prepare; prepare != nil {
+		files, commands := prepare(b.group)
+		bootstrap.Files, bootstrap.PreKubeadmCommands = slices.Concat(files, bootstrap.Files), slices.Concat(bootstrap.PreKubeadmCommands, commands)
+	}
 	if b.infrastructure.Ignition != "" {
 		bootstrap.Format, bootstrap.Ignition.ContainerLinuxConfig.AdditionalConfig = bootstrapv1.Ignition, b.infrastructure.Ignition
 	}

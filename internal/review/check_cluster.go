@@ -32,7 +32,7 @@ func (c Cluster) asAsked() site.Cluster {
 	for _, group := range spec.Groups(&c.Revision.Cluster) {
 		images[group] = slices.Compact(append(images[group], c.Revision.ImageOf(group).Spec))
 	}
-	return site.Cluster{Name: c.Object.Name, Revision: c.Revision, Running: c.Running, Machines: c.Machines, Images: images, Refresh: c.refresh}
+	return site.Cluster{Namespace: c.Object.Namespace, Name: c.Object.Name, Revision: c.Revision, Running: c.Running, Machines: c.Machines, Images: images, Refresh: c.refresh}
 }
 
 // recordLocations keeps those of the images that run, which a step may still render.

@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/render"
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -121,6 +122,9 @@ func (c *resolver) resolve() bool {
 	onNetwork := c.takeNetwork()
 	spec.WarnOfOtherOverrides(c.report, &asked, c.Provider.Kind())
 	c.Provider.ValidateCluster(c.report.Field("spec"), &c.Revision.Site, &asked)
+	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && !c.Findings[before:].Refused() {
+		validator.ValidateChange(c.report.Field("spec"), c.Running, c.Revision)
+	}
 	c.takeRequest()
 	return hasImages && onNetwork && !c.Findings[before:].Refused()
 }

@@ -12,6 +12,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/cluster-api/controllers/external"
 	"sigs.k8s.io/cluster-api/util/annotations"
+	"sigs.k8s.io/cluster-api/util/contract"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -27,12 +28,16 @@ type infrastructure struct {
 	*unstructured.Unstructured
 	owner  workload.Owner
 	paused bool
+	// legacy is set for a provider on the v1beta1 contract.
+	legacy bool
 }
 
 type contractStatus struct {
 	Initialization struct {
 		Provisioned bool `json:"provisioned,omitempty"`
 	} `json:"initialization,omitzero"`
+	// Ready is what the v1beta1 contract has for that.
+	Ready      bool                       `json:"ready,omitempty"`
 	Addresses  []clusterv1.MachineAddress `json:"addresses,omitempty"`
 	Conditions []metav1.Condition         `json:"conditions,omitempty"`
 }
@@ -64,7 +69,14 @@ func (p *pass) find(ctx context.Context, ref clusterv1.ContractVersionedObjectRe
 			return nil, err
 		}
 	}
-	return &infrastructure{Unstructured: object, owner: workload.Owner{Ref: ref, UID: object.GetUID()}, paused: annotations.IsPaused(&p.cluster, object)}, nil
+	crd := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition"}}
+	if err := p.client.Get(ctx, client.ObjectKey{Name: contract.CalculateCRDName(kind.Group, kind.Kind)}, crd); err != nil {
+		return nil, err
+	}
+	return &infrastructure{
+		Unstructured: object, owner: workload.Owner{Ref: ref, UID: object.GetUID()},
+		paused: annotations.IsPaused(&p.cluster, object), legacy: crd.Labels[clusterv1.GroupVersion.String()] == "",
+	}, nil
 }
 
 func (i *infrastructure) deleting() bool { return i.GetDeletionTimestamp() != nil }
@@ -108,6 +120,7 @@ func (p *pass) report(ctx context.Context, object *infrastructure, edit func(*co
 		edit(&status)
 	}
 	meta.SetStatusCondition(&status.Conditions, paused)
+	status.Ready = status.Ready || object.legacy && status.Initialization.Provisioned
 	if equality.Semantic.DeepEqual(old, status) {
 		return nil
 	}

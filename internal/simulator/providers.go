@@ -27,6 +27,12 @@ type provider struct {
 	fleet *workload.Fleet
 }
 
+func (p provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevisionSpec) {
+	if validator, ok := p.Provider.(site.ChangeValidator); ok {
+		validator.ValidateChange(r, running, next)
+	}
+}
+
 func (p provider) Connect(site.Login) site.Connection { return connection{p.fleet} }
 
 type connection struct{ fleet *workload.Fleet }

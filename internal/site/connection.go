@@ -33,8 +33,8 @@ type Connection interface {
 
 // Cluster is a change to a cluster, as its site is asked about it.
 type Cluster struct {
-	Name     string
-	Revision *v1.ClusterRevisionSpec
+	Namespace, Name string
+	Revision        *v1.ClusterRevisionSpec
 	// Running is nil for a new cluster.
 	Running  *v1.ClusterRevisionSpec
 	Machines []explain.Machine

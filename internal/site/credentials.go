@@ -11,6 +11,10 @@ import (
 // Credentials is the data of a Secret.
 type Credentials map[string][]byte
 
+// ScopeKey is the key under which a cluster's copy of its credentials says what they
+// reach, such as a project and region. The value is no secret.
+const ScopeKey = "scope"
+
 // Login returns a Site's credentials. A connection that needs none never calls it.
 type Login func(ctx context.Context) (Credentials, error)
 

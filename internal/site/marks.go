@@ -1,10 +1,14 @@
 package site
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
 // Mark is a text on an image that may say what is inside.
@@ -49,4 +53,21 @@ func SystemOf(marks ...Mark) string {
 		}
 	}
 	return ""
+}
+
+// CheckMarks holds an image to what is declared of it. The label is one that would mark it.
+func CheckMarks(r finding.Report, name, label string, marks []Mark, image v1.NodeImageSpec) {
+	claims := Claims(marks...)
+	if claims == nil {
+		r.Warn(fmt.Sprintf("nothing on %s gives a Kubernetes version, so %s is taken on trust", name, image.Version), "add "+label+" if that is what it holds")
+	}
+	for _, claim := range claims {
+		if claim.Version != image.Version {
+			r.Error(fmt.Sprintf("%s holds Kubernetes %s by its %s, and is declared to hold %s", name, claim.Version, claim, image.Version),
+				"declare what it holds, since the kubelet comes from it, or use another")
+		}
+	}
+	if system := SystemOf(marks...); system != "" && system != image.OS {
+		r.Error(fmt.Sprintf("%s is marked as %s, and is declared to be %s", name, system, image.OS), "declare what it holds, or use another")
+	}
 }

@@ -35,6 +35,19 @@ type Starter interface {
 	Start(version string) (v1.SiteSpec, v1.NodeImageSpec, error)
 }
 
+// ChangeValidator is a Provider that cannot follow every edit of a running cluster.
+type ChangeValidator interface {
+	// ValidateChange is given valid revisions. The report is about the cluster's spec.
+	ValidateChange(r finding.Report, running, next *v1.ClusterRevisionSpec)
+}
+
+// Sweeper is a Connection to a site at which a cluster makes things that its provider does not know of.
+type Sweeper interface {
+	// Sweep starts the deletion of those that are the cluster's own, and would keep
+	// its network from going. It is the one way in which Slipway itself changes a cloud.
+	Sweep(ctx context.Context, revision *v1.ClusterRevisionSpec) error
+}
+
 // Cloud is a Provider whose sites are reached with credentials. Only commands
 // use it: they call the cloud from where they run, as the person who runs them.
 type Cloud interface {

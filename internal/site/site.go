@@ -74,6 +74,8 @@ type Infrastructure struct {
 	ControlPlaneFinalCommands []string
 	// Commands run first on every machine.
 	Commands []string
+	// Prepare, if set, returns more files, and the commands that follow those, for one group's machines.
+	Prepare func(group string) ([]bootstrapv1.File, []string)
 	// Ignition, if set, is a Container Linux Config, and makes the bootstrap data Ignition's and not cloud-init's.
 	Ignition string
 }

@@ -11,10 +11,11 @@ import (
 const (
 	CheckMemory  = "memory"
 	CheckStorage = "storage"
+	CheckQuota   = "quota"
 )
 
 func validateWaivers(r finding.Report, waived []string) {
-	known := []string{CheckMemory, CheckStorage}
+	known := []string{CheckMemory, CheckStorage, CheckQuota}
 	if validateCount(r, len(waived), len(known), "waived checks") {
 		for i, name := range waived {
 			validateChoice(r.Index(i), name, known...)

@@ -32,6 +32,9 @@ func DefaultCluster(given *v1.ManagedClusterSpec) v1.ManagedClusterSpec {
 
 func defaultMachines(replicas **int32, size *v1.MachineSize) {
 	*replicas = cmp.Or(*replicas, new(int32(1)))
+	if size.Flavor != "" {
+		return
+	}
 	size.CPU = cmp.Or(size.CPU, new(int32(2)))
 	size.Memory = cmp.Or(size.Memory, "4Gi")
 }

@@ -36,12 +36,13 @@ func ValidateSiteNetworks(r finding.Report, networks []v1.SiteNetwork) {
 		if gateway := validateAddress(at.Field("gateway"), network.Gateway); gateway.IsValid() && subnet.IsValid() && !hostsOf(subnet).Contains(gateway) {
 			at.Field("gateway").Error(fmt.Sprintf("%s is not a host of %s", gateway, subnet), "give the router's address in that subnet")
 		}
-		validateNameServers(at.Field("dns"), network.DNS)
+		ValidateNameServers(at.Field("dns"), network.DNS)
 		validatePools(at, network, subnet)
 	}
 }
 
-func validateNameServers(r finding.Report, servers []string) {
+// ValidateNameServers checks a list of addresses.
+func ValidateNameServers(r finding.Report, servers []string) {
 	if len(servers) == 0 {
 		r.Error("a name server is required", "list one to three IPv4 addresses")
 	}

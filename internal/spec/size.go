@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/names"
 )
 
 const maxCPU = 512
@@ -47,17 +48,60 @@ func ParseSize(text string) (resource.Quantity, bool) {
 }
 
 func validateMachineSize(r finding.Report, size v1.MachineSize, floor sizeFloor) {
-	if cpu := *size.CPU; cpu < floor.cpu || cpu > maxCPU {
-		r.Field("cpu").Error(fmt.Sprintf("%s cannot have %s", floor.role, finding.Count(cpu, "core")),
-			fmt.Sprintf("give it %d to %d", floor.cpu, maxCPU))
+	switch {
+	case size.Flavor == "":
+		validateCapacity(r, *size.CPU, size.Memory, floor)
+	case size.CPU != nil || size.Memory != "":
+		r.Field("flavor").Error("a flavor fixes cpu and memory", "give either the flavor or those")
+	default:
+		validateLength(r.Field("flavor"), "the flavor", len(size.Flavor), maxRefLength, "it")
 	}
-	validateSize(r.Field("memory"), size.Memory, floor.memory, floor.role)
 	if size.Disk != "" {
-		validateSize(r.Field("disk"), size.Disk, "5Gi", floor.role)
+		ValidateSize(r.Field("disk"), size.Disk, "5Gi", floor.role)
 	}
 }
 
-func validateSize(r finding.Report, text, least, role string) {
+func validateCapacity(r finding.Report, cpu int32, memory string, floor sizeFloor) {
+	if cpu < floor.cpu || cpu > maxCPU {
+		r.Field("cpu").Error(fmt.Sprintf("%s cannot have %s", floor.role, finding.Count(cpu, "core")),
+			fmt.Sprintf("give it %d to %d", floor.cpu, maxCPU))
+	}
+	ValidateSize(r.Field("memory"), memory, floor.memory, floor.role)
+}
+
+// ValidateFlavor checks that a flavor is large enough for a group's machines.
+func ValidateFlavor(r finding.Report, group, name string, cpu int32, bytes int64) {
+	floor := workerFloor
+	if group == names.ControlPlane {
+		floor = controlPlaneFloor
+	}
+	if least := resource.MustParse(floor.memory); cpu < floor.cpu || bytes < least.Value() {
+		r.Error(fmt.Sprintf("flavor %s has %s and %dMi, too little for %s", finding.Quote(name), finding.Count(cpu, "core"), bytes>>20, floor.role),
+			fmt.Sprintf("choose one with at least %s and %s", finding.Count(floor.cpu, "core"), floor.memory))
+	}
+}
+
+// RefuseFlavors is for a kind of site that has none. The report is about the cluster's spec.
+func RefuseFlavors(r finding.Report, cluster *v1.ManagedClusterSpec) {
+	refuse := func(at finding.Report, size v1.MachineSize) {
+		if size.Flavor != "" {
+			at.Field("size.flavor").Error("this kind of site has no flavors", "give cpu and memory")
+		}
+	}
+	refuse(r.Field("controlPlane"), cluster.ControlPlane.Size)
+	for i, group := range cluster.NodeGroups {
+		refuse(r.Field("nodeGroups").Index(i), group.Size)
+	}
+}
+
+// Units returns a size in whole units, rounded up. What is no size has 0.
+func Units(size string, unit int64) int64 {
+	quantity, _ := ParseSize(size)
+	return (quantity.Value() + unit - 1) / unit
+}
+
+// ValidateSize checks a size with a unit, and that it is at least what its role needs.
+func ValidateSize(r finding.Report, text, least, role string) {
 	size, ok := ParseSize(text)
 	near := nearlySize.FindStringSubmatch(text)
 	switch {

@@ -35,12 +35,23 @@ func WithTemplate(cluster, template *v1.ManagedClusterSpec) v1.ManagedClusterSpe
 		return *cluster.DeepCopy()
 	}
 	merged := overlay(template, cluster)
+	keepOneForm(&merged.ControlPlane.Size, cluster.ControlPlane.Size)
 	for i, group := range cluster.NodeGroups {
 		if j := FindGroup(template, group.Name); j >= 0 {
 			merged.NodeGroups[i] = overlay(&template.NodeGroups[j], &group)
+			keepOneForm(&merged.NodeGroups[i].Size, group.Size)
 		}
 	}
 	return merged
+}
+
+// keepOneForm lets a cluster's flavor replace its template's cpu and memory, and the other way round.
+func keepOneForm(merged *v1.MachineSize, own v1.MachineSize) {
+	if own.Flavor != "" {
+		merged.CPU, merged.Memory = own.CPU, own.Memory
+	} else if own.CPU != nil || own.Memory != "" {
+		merged.Flavor = ""
+	}
 }
 
 // overlay panics on failure, which only a wrong Go type can cause.

@@ -83,6 +83,125 @@ spec:
                     description: ControlPlane describes the machines that run the
                       API server and etcd.
                     properties:
+                      openstack:
+                        description: OpenStack changes what the Site allows. A group
+                          takes only the settings of machines.
+                        properties:
+                          bootVolume:
+                            description: 'BootVolume has machines boot from a Cinder
+                              volume. Default: the flavor''s disk.'
+                            properties:
+                              inMachineZone:
+                                description: 'InMachineZone makes it in the Cinder
+                                  zone that has the name of its machine''s. Default:
+                                  Cinder chooses.'
+                                type: boolean
+                              size:
+                                description: Size has a unit, such as 40Gi.
+                                type: string
+                              type:
+                                description: 'Type is Cinder''s. Default: the cloud''s.'
+                                type: string
+                            required:
+                            - size
+                            type: object
+                          containerVolume:
+                            description: 'ContainerVolume holds /var/lib/containerd.
+                              Default: none.'
+                            properties:
+                              inMachineZone:
+                                description: 'InMachineZone makes it in the Cinder
+                                  zone that has the name of its machine''s. Default:
+                                  Cinder chooses.'
+                                type: boolean
+                              size:
+                                description: Size has a unit, such as 40Gi.
+                                type: string
+                              type:
+                                description: 'Type is Cinder''s. Default: the cloud''s.'
+                                type: string
+                            required:
+                            - size
+                            type: object
+                          controlPlaneZones:
+                            description: 'ControlPlaneZones lists the availability
+                              zones that the control plane is spread over. Default:
+                              Nova chooses.'
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          dns:
+                            description: 'DNS lists the name servers of a cluster''s
+                              own network. Default: the cloud''s.'
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          etcdVolume:
+                            description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                              machines. Default: none.'
+                            properties:
+                              inMachineZone:
+                                description: 'InMachineZone makes it in the Cinder
+                                  zone that has the name of its machine''s. Default:
+                                  Cinder chooses.'
+                                type: boolean
+                              size:
+                                description: Size has a unit, such as 40Gi.
+                                type: string
+                              type:
+                                description: 'Type is Cinder''s. Default: the cloud''s.'
+                                type: string
+                            required:
+                            - size
+                            type: object
+                          externalNetwork:
+                            description: 'ExternalNetwork, by name or ID, has the
+                              floating IPs and a new network''s way out. Default:
+                              none.'
+                            type: string
+                          floatingIP:
+                            description: 'FloatingIP gives the API an address on the
+                              external network. Default: true if there is one.'
+                            type: boolean
+                          keyPair:
+                            description: 'KeyPair is one of the user''s, for SSH.
+                              Default: none.'
+                            type: string
+                          loadBalancer:
+                            description: 'LoadBalancer puts Octavia in front of the
+                              API. Without it there is one control-plane machine.
+                              Default: true.'
+                            type: boolean
+                          loadBalancerProvider:
+                            description: 'LoadBalancerProvider is Octavia''s, such
+                              as amphora or ovn. Default: the cloud''s.'
+                            type: string
+                          network:
+                            description: 'Network, by name or ID, exists already.
+                              Default: each cluster gets its own, with a router.'
+                            type: string
+                          nodeCIDR:
+                            description: 'NodeCIDR is the subnet of a cluster''s own
+                              network. Default: 10.6.0.0/22.'
+                            type: string
+                          securityGroups:
+                            description: SecurityGroups, by name or ID, are added
+                              to the cluster's own.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          serverGroup:
+                            description: 'ServerGroup, by name or ID, exists already.
+                              Default: none.'
+                            type: string
+                          subnet:
+                            description: 'Subnet, by name or ID, is that network''s.
+                              Default: its only one.'
+                            type: string
+                        type: object
                       proxmox:
                         description: Proxmox narrows the hosts and chooses the storage.
                         properties:
@@ -113,6 +232,10 @@ spec:
                               Disk is the size of the system disk with its unit, such as 40Gi.
                               Default: what the site gives.
                             type: string
+                          flavor:
+                            description: Flavor is one of the cloud's fixed sizes,
+                              in place of cpu and memory.
+                            type: string
                           memory:
                             description: 'Memory is a size with its unit, such as
                               4Gi. Default: 4Gi.'
@@ -129,6 +252,10 @@ spec:
                           their dashes.
                         type: object
                     type: object
+                  credentials:
+                    description: Credentials names a Secret in this namespace, to
+                      use in place of the Site's.
+                    type: string
                   deletionProtection:
                     description: 'DeletionProtection refuses the cluster''s deletion.
                       Default: false.'
@@ -261,6 +388,125 @@ spec:
                         name:
                           description: Name becomes part of the name of each node.
                           type: string
+                        openstack:
+                          description: OpenStack changes what the Site allows. A group
+                            takes only the settings of machines.
+                          properties:
+                            bootVolume:
+                              description: 'BootVolume has machines boot from a Cinder
+                                volume. Default: the flavor''s disk.'
+                              properties:
+                                inMachineZone:
+                                  description: 'InMachineZone makes it in the Cinder
+                                    zone that has the name of its machine''s. Default:
+                                    Cinder chooses.'
+                                  type: boolean
+                                size:
+                                  description: Size has a unit, such as 40Gi.
+                                  type: string
+                                type:
+                                  description: 'Type is Cinder''s. Default: the cloud''s.'
+                                  type: string
+                              required:
+                              - size
+                              type: object
+                            containerVolume:
+                              description: 'ContainerVolume holds /var/lib/containerd.
+                                Default: none.'
+                              properties:
+                                inMachineZone:
+                                  description: 'InMachineZone makes it in the Cinder
+                                    zone that has the name of its machine''s. Default:
+                                    Cinder chooses.'
+                                  type: boolean
+                                size:
+                                  description: Size has a unit, such as 40Gi.
+                                  type: string
+                                type:
+                                  description: 'Type is Cinder''s. Default: the cloud''s.'
+                                  type: string
+                              required:
+                              - size
+                              type: object
+                            controlPlaneZones:
+                              description: 'ControlPlaneZones lists the availability
+                                zones that the control plane is spread over. Default:
+                                Nova chooses.'
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            dns:
+                              description: 'DNS lists the name servers of a cluster''s
+                                own network. Default: the cloud''s.'
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            etcdVolume:
+                              description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                                machines. Default: none.'
+                              properties:
+                                inMachineZone:
+                                  description: 'InMachineZone makes it in the Cinder
+                                    zone that has the name of its machine''s. Default:
+                                    Cinder chooses.'
+                                  type: boolean
+                                size:
+                                  description: Size has a unit, such as 40Gi.
+                                  type: string
+                                type:
+                                  description: 'Type is Cinder''s. Default: the cloud''s.'
+                                  type: string
+                              required:
+                              - size
+                              type: object
+                            externalNetwork:
+                              description: 'ExternalNetwork, by name or ID, has the
+                                floating IPs and a new network''s way out. Default:
+                                none.'
+                              type: string
+                            floatingIP:
+                              description: 'FloatingIP gives the API an address on
+                                the external network. Default: true if there is one.'
+                              type: boolean
+                            keyPair:
+                              description: 'KeyPair is one of the user''s, for SSH.
+                                Default: none.'
+                              type: string
+                            loadBalancer:
+                              description: 'LoadBalancer puts Octavia in front of
+                                the API. Without it there is one control-plane machine.
+                                Default: true.'
+                              type: boolean
+                            loadBalancerProvider:
+                              description: 'LoadBalancerProvider is Octavia''s, such
+                                as amphora or ovn. Default: the cloud''s.'
+                              type: string
+                            network:
+                              description: 'Network, by name or ID, exists already.
+                                Default: each cluster gets its own, with a router.'
+                              type: string
+                            nodeCIDR:
+                              description: 'NodeCIDR is the subnet of a cluster''s
+                                own network. Default: 10.6.0.0/22.'
+                              type: string
+                            securityGroups:
+                              description: SecurityGroups, by name or ID, are added
+                                to the cluster's own.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            serverGroup:
+                              description: 'ServerGroup, by name or ID, exists already.
+                                Default: none.'
+                              type: string
+                            subnet:
+                              description: 'Subnet, by name or ID, is that network''s.
+                                Default: its only one.'
+                              type: string
+                          type: object
                         proxmox:
                           description: Proxmox narrows the hosts and chooses the storage.
                           properties:
@@ -295,6 +541,10 @@ spec:
                               description: |-
                                 Disk is the size of the system disk with its unit, such as 40Gi.
                                 Default: what the site gives.
+                              type: string
+                            flavor:
+                              description: Flavor is one of the cloud's fixed sizes,
+                                in place of cpu and memory.
                               type: string
                             memory:
                               description: 'Memory is a size with its unit, such as
@@ -340,6 +590,123 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  openstack:
+                    description: OpenStack changes what the Site allows. A group takes
+                      only the settings of machines.
+                    properties:
+                      bootVolume:
+                        description: 'BootVolume has machines boot from a Cinder volume.
+                          Default: the flavor''s disk.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      containerVolume:
+                        description: 'ContainerVolume holds /var/lib/containerd. Default:
+                          none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      controlPlaneZones:
+                        description: 'ControlPlaneZones lists the availability zones
+                          that the control plane is spread over. Default: Nova chooses.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      dns:
+                        description: 'DNS lists the name servers of a cluster''s own
+                          network. Default: the cloud''s.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      etcdVolume:
+                        description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                          machines. Default: none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      externalNetwork:
+                        description: 'ExternalNetwork, by name or ID, has the floating
+                          IPs and a new network''s way out. Default: none.'
+                        type: string
+                      floatingIP:
+                        description: 'FloatingIP gives the API an address on the external
+                          network. Default: true if there is one.'
+                        type: boolean
+                      keyPair:
+                        description: 'KeyPair is one of the user''s, for SSH. Default:
+                          none.'
+                        type: string
+                      loadBalancer:
+                        description: 'LoadBalancer puts Octavia in front of the API.
+                          Without it there is one control-plane machine. Default:
+                          true.'
+                        type: boolean
+                      loadBalancerProvider:
+                        description: 'LoadBalancerProvider is Octavia''s, such as
+                          amphora or ovn. Default: the cloud''s.'
+                        type: string
+                      network:
+                        description: 'Network, by name or ID, exists already. Default:
+                          each cluster gets its own, with a router.'
+                        type: string
+                      nodeCIDR:
+                        description: 'NodeCIDR is the subnet of a cluster''s own network.
+                          Default: 10.6.0.0/22.'
+                        type: string
+                      securityGroups:
+                        description: SecurityGroups, by name or ID, are added to the
+                          cluster's own.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      serverGroup:
+                        description: 'ServerGroup, by name or ID, exists already.
+                          Default: none.'
+                        type: string
+                      subnet:
+                        description: 'Subnet, by name or ID, is that network''s. Default:
+                          its only one.'
+                        type: string
+                    type: object
                   patches:
                     description: Patches change the rendered objects, in order, where
                       the Site allows it.
@@ -418,7 +785,7 @@ spec:
                     type: string
                   waivedChecks:
                     description: 'WaivedChecks names capacity checks that only warn:
-                      memory, storage.'
+                      memory, storage, quota.'
                     items:
                       type: string
                     type: array
@@ -822,6 +1189,168 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                  openstack:
+                    description: OpenStack runs machines as Nova servers.
+                    properties:
+                      allowedOverrides:
+                        description: |-
+                          AllowedOverrides names the settings that a cluster may change. Default:
+                          bootVolume, containerVolume, controlPlaneZones, etcdVolume, keyPair and serverGroup.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      authURL:
+                        description: AuthURL is Keystone's, such as https://cloud.example.org:5000/v3.
+                        type: string
+                      bootVolume:
+                        description: 'BootVolume has machines boot from a Cinder volume.
+                          Default: the flavor''s disk.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      containerVolume:
+                        description: 'ContainerVolume holds /var/lib/containerd. Default:
+                          none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      controlPlaneZones:
+                        description: 'ControlPlaneZones lists the availability zones
+                          that the control plane is spread over. Default: Nova chooses.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      dns:
+                        description: 'DNS lists the name servers of a cluster''s own
+                          network. Default: the cloud''s.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      etcdVolume:
+                        description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                          machines. Default: none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      externalNetwork:
+                        description: 'ExternalNetwork, by name or ID, has the floating
+                          IPs and a new network''s way out. Default: none.'
+                        type: string
+                      flavors:
+                        description: |-
+                          Flavors lists those that clusters may have. A size in cpu and memory takes
+                          the smallest that fits. Default: any flavor, by its name only.
+                        items:
+                          description: Flavor is one of a cloud's fixed sizes.
+                          properties:
+                            cpu:
+                              description: CPU is its number of cores.
+                              format: int32
+                              type: integer
+                            memory:
+                              description: Memory is a size with its unit, such as
+                                4Gi.
+                              type: string
+                            name:
+                              description: Name is the cloud's.
+                              type: string
+                          required:
+                          - cpu
+                          - memory
+                          - name
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      floatingIP:
+                        description: 'FloatingIP gives the API an address on the external
+                          network. Default: true if there is one.'
+                        type: boolean
+                      interface:
+                        description: 'Interface chooses the endpoints that the manager
+                          calls: public or internal. Default: public.'
+                        type: string
+                      keyPair:
+                        description: 'KeyPair is one of the user''s, for SSH. Default:
+                          none.'
+                        type: string
+                      loadBalancer:
+                        description: 'LoadBalancer puts Octavia in front of the API.
+                          Without it there is one control-plane machine. Default:
+                          true.'
+                        type: boolean
+                      loadBalancerProvider:
+                        description: 'LoadBalancerProvider is Octavia''s, such as
+                          amphora or ovn. Default: the cloud''s.'
+                        type: string
+                      network:
+                        description: 'Network, by name or ID, exists already. Default:
+                          each cluster gets its own, with a router.'
+                        type: string
+                      nodeCIDR:
+                        description: 'NodeCIDR is the subnet of a cluster''s own network.
+                          Default: 10.6.0.0/22.'
+                        type: string
+                      region:
+                        description: 'Region is the one in the service catalogue.
+                          Default: that of the credentials.'
+                        type: string
+                      securityGroups:
+                        description: SecurityGroups, by name or ID, are added to the
+                          cluster's own.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      serverGroup:
+                        description: 'ServerGroup, by name or ID, exists already.
+                          Default: none.'
+                        type: string
+                      subnet:
+                        description: 'Subnet, by name or ID, is that network''s. Default:
+                          its only one.'
+                        type: string
+                    required:
+                    - authURL
+                    type: object
                   proxmox:
                     description: Proxmox runs machines as VMs on Proxmox VE.
                     properties:
@@ -916,6 +1445,125 @@ spec:
                     description: ControlPlane describes the machines that run the
                       API server and etcd.
                     properties:
+                      openstack:
+                        description: OpenStack changes what the Site allows. A group
+                          takes only the settings of machines.
+                        properties:
+                          bootVolume:
+                            description: 'BootVolume has machines boot from a Cinder
+                              volume. Default: the flavor''s disk.'
+                            properties:
+                              inMachineZone:
+                                description: 'InMachineZone makes it in the Cinder
+                                  zone that has the name of its machine''s. Default:
+                                  Cinder chooses.'
+                                type: boolean
+                              size:
+                                description: Size has a unit, such as 40Gi.
+                                type: string
+                              type:
+                                description: 'Type is Cinder''s. Default: the cloud''s.'
+                                type: string
+                            required:
+                            - size
+                            type: object
+                          containerVolume:
+                            description: 'ContainerVolume holds /var/lib/containerd.
+                              Default: none.'
+                            properties:
+                              inMachineZone:
+                                description: 'InMachineZone makes it in the Cinder
+                                  zone that has the name of its machine''s. Default:
+                                  Cinder chooses.'
+                                type: boolean
+                              size:
+                                description: Size has a unit, such as 40Gi.
+                                type: string
+                              type:
+                                description: 'Type is Cinder''s. Default: the cloud''s.'
+                                type: string
+                            required:
+                            - size
+                            type: object
+                          controlPlaneZones:
+                            description: 'ControlPlaneZones lists the availability
+                              zones that the control plane is spread over. Default:
+                              Nova chooses.'
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          dns:
+                            description: 'DNS lists the name servers of a cluster''s
+                              own network. Default: the cloud''s.'
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          etcdVolume:
+                            description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                              machines. Default: none.'
+                            properties:
+                              inMachineZone:
+                                description: 'InMachineZone makes it in the Cinder
+                                  zone that has the name of its machine''s. Default:
+                                  Cinder chooses.'
+                                type: boolean
+                              size:
+                                description: Size has a unit, such as 40Gi.
+                                type: string
+                              type:
+                                description: 'Type is Cinder''s. Default: the cloud''s.'
+                                type: string
+                            required:
+                            - size
+                            type: object
+                          externalNetwork:
+                            description: 'ExternalNetwork, by name or ID, has the
+                              floating IPs and a new network''s way out. Default:
+                              none.'
+                            type: string
+                          floatingIP:
+                            description: 'FloatingIP gives the API an address on the
+                              external network. Default: true if there is one.'
+                            type: boolean
+                          keyPair:
+                            description: 'KeyPair is one of the user''s, for SSH.
+                              Default: none.'
+                            type: string
+                          loadBalancer:
+                            description: 'LoadBalancer puts Octavia in front of the
+                              API. Without it there is one control-plane machine.
+                              Default: true.'
+                            type: boolean
+                          loadBalancerProvider:
+                            description: 'LoadBalancerProvider is Octavia''s, such
+                              as amphora or ovn. Default: the cloud''s.'
+                            type: string
+                          network:
+                            description: 'Network, by name or ID, exists already.
+                              Default: each cluster gets its own, with a router.'
+                            type: string
+                          nodeCIDR:
+                            description: 'NodeCIDR is the subnet of a cluster''s own
+                              network. Default: 10.6.0.0/22.'
+                            type: string
+                          securityGroups:
+                            description: SecurityGroups, by name or ID, are added
+                              to the cluster's own.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          serverGroup:
+                            description: 'ServerGroup, by name or ID, exists already.
+                              Default: none.'
+                            type: string
+                          subnet:
+                            description: 'Subnet, by name or ID, is that network''s.
+                              Default: its only one.'
+                            type: string
+                        type: object
                       proxmox:
                         description: Proxmox narrows the hosts and chooses the storage.
                         properties:
@@ -946,6 +1594,10 @@ spec:
                               Disk is the size of the system disk with its unit, such as 40Gi.
                               Default: what the site gives.
                             type: string
+                          flavor:
+                            description: Flavor is one of the cloud's fixed sizes,
+                              in place of cpu and memory.
+                            type: string
                           memory:
                             description: 'Memory is a size with its unit, such as
                               4Gi. Default: 4Gi.'
@@ -962,6 +1614,10 @@ spec:
                           their dashes.
                         type: object
                     type: object
+                  credentials:
+                    description: Credentials names a Secret in this namespace, to
+                      use in place of the Site's.
+                    type: string
                   deletionProtection:
                     description: 'DeletionProtection refuses the cluster''s deletion.
                       Default: false.'
@@ -1094,6 +1750,125 @@ spec:
                         name:
                           description: Name becomes part of the name of each node.
                           type: string
+                        openstack:
+                          description: OpenStack changes what the Site allows. A group
+                            takes only the settings of machines.
+                          properties:
+                            bootVolume:
+                              description: 'BootVolume has machines boot from a Cinder
+                                volume. Default: the flavor''s disk.'
+                              properties:
+                                inMachineZone:
+                                  description: 'InMachineZone makes it in the Cinder
+                                    zone that has the name of its machine''s. Default:
+                                    Cinder chooses.'
+                                  type: boolean
+                                size:
+                                  description: Size has a unit, such as 40Gi.
+                                  type: string
+                                type:
+                                  description: 'Type is Cinder''s. Default: the cloud''s.'
+                                  type: string
+                              required:
+                              - size
+                              type: object
+                            containerVolume:
+                              description: 'ContainerVolume holds /var/lib/containerd.
+                                Default: none.'
+                              properties:
+                                inMachineZone:
+                                  description: 'InMachineZone makes it in the Cinder
+                                    zone that has the name of its machine''s. Default:
+                                    Cinder chooses.'
+                                  type: boolean
+                                size:
+                                  description: Size has a unit, such as 40Gi.
+                                  type: string
+                                type:
+                                  description: 'Type is Cinder''s. Default: the cloud''s.'
+                                  type: string
+                              required:
+                              - size
+                              type: object
+                            controlPlaneZones:
+                              description: 'ControlPlaneZones lists the availability
+                                zones that the control plane is spread over. Default:
+                                Nova chooses.'
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            dns:
+                              description: 'DNS lists the name servers of a cluster''s
+                                own network. Default: the cloud''s.'
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            etcdVolume:
+                              description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                                machines. Default: none.'
+                              properties:
+                                inMachineZone:
+                                  description: 'InMachineZone makes it in the Cinder
+                                    zone that has the name of its machine''s. Default:
+                                    Cinder chooses.'
+                                  type: boolean
+                                size:
+                                  description: Size has a unit, such as 40Gi.
+                                  type: string
+                                type:
+                                  description: 'Type is Cinder''s. Default: the cloud''s.'
+                                  type: string
+                              required:
+                              - size
+                              type: object
+                            externalNetwork:
+                              description: 'ExternalNetwork, by name or ID, has the
+                                floating IPs and a new network''s way out. Default:
+                                none.'
+                              type: string
+                            floatingIP:
+                              description: 'FloatingIP gives the API an address on
+                                the external network. Default: true if there is one.'
+                              type: boolean
+                            keyPair:
+                              description: 'KeyPair is one of the user''s, for SSH.
+                                Default: none.'
+                              type: string
+                            loadBalancer:
+                              description: 'LoadBalancer puts Octavia in front of
+                                the API. Without it there is one control-plane machine.
+                                Default: true.'
+                              type: boolean
+                            loadBalancerProvider:
+                              description: 'LoadBalancerProvider is Octavia''s, such
+                                as amphora or ovn. Default: the cloud''s.'
+                              type: string
+                            network:
+                              description: 'Network, by name or ID, exists already.
+                                Default: each cluster gets its own, with a router.'
+                              type: string
+                            nodeCIDR:
+                              description: 'NodeCIDR is the subnet of a cluster''s
+                                own network. Default: 10.6.0.0/22.'
+                              type: string
+                            securityGroups:
+                              description: SecurityGroups, by name or ID, are added
+                                to the cluster's own.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            serverGroup:
+                              description: 'ServerGroup, by name or ID, exists already.
+                                Default: none.'
+                              type: string
+                            subnet:
+                              description: 'Subnet, by name or ID, is that network''s.
+                                Default: its only one.'
+                              type: string
+                          type: object
                         proxmox:
                           description: Proxmox narrows the hosts and chooses the storage.
                           properties:
@@ -1128,6 +1903,10 @@ spec:
                               description: |-
                                 Disk is the size of the system disk with its unit, such as 40Gi.
                                 Default: what the site gives.
+                              type: string
+                            flavor:
+                              description: Flavor is one of the cloud's fixed sizes,
+                                in place of cpu and memory.
                               type: string
                             memory:
                               description: 'Memory is a size with its unit, such as
@@ -1173,6 +1952,123 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  openstack:
+                    description: OpenStack changes what the Site allows. A group takes
+                      only the settings of machines.
+                    properties:
+                      bootVolume:
+                        description: 'BootVolume has machines boot from a Cinder volume.
+                          Default: the flavor''s disk.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      containerVolume:
+                        description: 'ContainerVolume holds /var/lib/containerd. Default:
+                          none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      controlPlaneZones:
+                        description: 'ControlPlaneZones lists the availability zones
+                          that the control plane is spread over. Default: Nova chooses.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      dns:
+                        description: 'DNS lists the name servers of a cluster''s own
+                          network. Default: the cloud''s.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      etcdVolume:
+                        description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                          machines. Default: none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      externalNetwork:
+                        description: 'ExternalNetwork, by name or ID, has the floating
+                          IPs and a new network''s way out. Default: none.'
+                        type: string
+                      floatingIP:
+                        description: 'FloatingIP gives the API an address on the external
+                          network. Default: true if there is one.'
+                        type: boolean
+                      keyPair:
+                        description: 'KeyPair is one of the user''s, for SSH. Default:
+                          none.'
+                        type: string
+                      loadBalancer:
+                        description: 'LoadBalancer puts Octavia in front of the API.
+                          Without it there is one control-plane machine. Default:
+                          true.'
+                        type: boolean
+                      loadBalancerProvider:
+                        description: 'LoadBalancerProvider is Octavia''s, such as
+                          amphora or ovn. Default: the cloud''s.'
+                        type: string
+                      network:
+                        description: 'Network, by name or ID, exists already. Default:
+                          each cluster gets its own, with a router.'
+                        type: string
+                      nodeCIDR:
+                        description: 'NodeCIDR is the subnet of a cluster''s own network.
+                          Default: 10.6.0.0/22.'
+                        type: string
+                      securityGroups:
+                        description: SecurityGroups, by name or ID, are added to the
+                          cluster's own.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      serverGroup:
+                        description: 'ServerGroup, by name or ID, exists already.
+                          Default: none.'
+                        type: string
+                      subnet:
+                        description: 'Subnet, by name or ID, is that network''s. Default:
+                          its only one.'
+                        type: string
+                    type: object
                   patches:
                     description: Patches change the rendered objects, in order, where
                       the Site allows it.
@@ -1251,7 +2147,7 @@ spec:
                     type: string
                   waivedChecks:
                     description: 'WaivedChecks names capacity checks that only warn:
-                      memory, storage.'
+                      memory, storage, quota.'
                     items:
                       type: string
                     type: array

@@ -90,6 +90,123 @@ spec:
                 description: ControlPlane describes the machines that run the API
                   server and etcd.
                 properties:
+                  openstack:
+                    description: OpenStack changes what the Site allows. A group takes
+                      only the settings of machines.
+                    properties:
+                      bootVolume:
+                        description: 'BootVolume has machines boot from a Cinder volume.
+                          Default: the flavor''s disk.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      containerVolume:
+                        description: 'ContainerVolume holds /var/lib/containerd. Default:
+                          none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      controlPlaneZones:
+                        description: 'ControlPlaneZones lists the availability zones
+                          that the control plane is spread over. Default: Nova chooses.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      dns:
+                        description: 'DNS lists the name servers of a cluster''s own
+                          network. Default: the cloud''s.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      etcdVolume:
+                        description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                          machines. Default: none.'
+                        properties:
+                          inMachineZone:
+                            description: 'InMachineZone makes it in the Cinder zone
+                              that has the name of its machine''s. Default: Cinder
+                              chooses.'
+                            type: boolean
+                          size:
+                            description: Size has a unit, such as 40Gi.
+                            type: string
+                          type:
+                            description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                        required:
+                        - size
+                        type: object
+                      externalNetwork:
+                        description: 'ExternalNetwork, by name or ID, has the floating
+                          IPs and a new network''s way out. Default: none.'
+                        type: string
+                      floatingIP:
+                        description: 'FloatingIP gives the API an address on the external
+                          network. Default: true if there is one.'
+                        type: boolean
+                      keyPair:
+                        description: 'KeyPair is one of the user''s, for SSH. Default:
+                          none.'
+                        type: string
+                      loadBalancer:
+                        description: 'LoadBalancer puts Octavia in front of the API.
+                          Without it there is one control-plane machine. Default:
+                          true.'
+                        type: boolean
+                      loadBalancerProvider:
+                        description: 'LoadBalancerProvider is Octavia''s, such as
+                          amphora or ovn. Default: the cloud''s.'
+                        type: string
+                      network:
+                        description: 'Network, by name or ID, exists already. Default:
+                          each cluster gets its own, with a router.'
+                        type: string
+                      nodeCIDR:
+                        description: 'NodeCIDR is the subnet of a cluster''s own network.
+                          Default: 10.6.0.0/22.'
+                        type: string
+                      securityGroups:
+                        description: SecurityGroups, by name or ID, are added to the
+                          cluster's own.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      serverGroup:
+                        description: 'ServerGroup, by name or ID, exists already.
+                          Default: none.'
+                        type: string
+                      subnet:
+                        description: 'Subnet, by name or ID, is that network''s. Default:
+                          its only one.'
+                        type: string
+                    type: object
                   proxmox:
                     description: Proxmox narrows the hosts and chooses the storage.
                     properties:
@@ -120,6 +237,10 @@ spec:
                           Disk is the size of the system disk with its unit, such as 40Gi.
                           Default: what the site gives.
                         type: string
+                      flavor:
+                        description: Flavor is one of the cloud's fixed sizes, in
+                          place of cpu and memory.
+                        type: string
                       memory:
                         description: 'Memory is a size with its unit, such as 4Gi.
                           Default: 4Gi.'
@@ -136,6 +257,10 @@ spec:
                       dashes.
                     type: object
                 type: object
+              credentials:
+                description: Credentials names a Secret in this namespace, to use
+                  in place of the Site's.
+                type: string
               deletionProtection:
                 description: 'DeletionProtection refuses the cluster''s deletion.
                   Default: false.'
@@ -267,6 +392,123 @@ spec:
                     name:
                       description: Name becomes part of the name of each node.
                       type: string
+                    openstack:
+                      description: OpenStack changes what the Site allows. A group
+                        takes only the settings of machines.
+                      properties:
+                        bootVolume:
+                          description: 'BootVolume has machines boot from a Cinder
+                            volume. Default: the flavor''s disk.'
+                          properties:
+                            inMachineZone:
+                              description: 'InMachineZone makes it in the Cinder zone
+                                that has the name of its machine''s. Default: Cinder
+                                chooses.'
+                              type: boolean
+                            size:
+                              description: Size has a unit, such as 40Gi.
+                              type: string
+                            type:
+                              description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                          required:
+                          - size
+                          type: object
+                        containerVolume:
+                          description: 'ContainerVolume holds /var/lib/containerd.
+                            Default: none.'
+                          properties:
+                            inMachineZone:
+                              description: 'InMachineZone makes it in the Cinder zone
+                                that has the name of its machine''s. Default: Cinder
+                                chooses.'
+                              type: boolean
+                            size:
+                              description: Size has a unit, such as 40Gi.
+                              type: string
+                            type:
+                              description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                          required:
+                          - size
+                          type: object
+                        controlPlaneZones:
+                          description: 'ControlPlaneZones lists the availability zones
+                            that the control plane is spread over. Default: Nova chooses.'
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        dns:
+                          description: 'DNS lists the name servers of a cluster''s
+                            own network. Default: the cloud''s.'
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        etcdVolume:
+                          description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                            machines. Default: none.'
+                          properties:
+                            inMachineZone:
+                              description: 'InMachineZone makes it in the Cinder zone
+                                that has the name of its machine''s. Default: Cinder
+                                chooses.'
+                              type: boolean
+                            size:
+                              description: Size has a unit, such as 40Gi.
+                              type: string
+                            type:
+                              description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                          required:
+                          - size
+                          type: object
+                        externalNetwork:
+                          description: 'ExternalNetwork, by name or ID, has the floating
+                            IPs and a new network''s way out. Default: none.'
+                          type: string
+                        floatingIP:
+                          description: 'FloatingIP gives the API an address on the
+                            external network. Default: true if there is one.'
+                          type: boolean
+                        keyPair:
+                          description: 'KeyPair is one of the user''s, for SSH. Default:
+                            none.'
+                          type: string
+                        loadBalancer:
+                          description: 'LoadBalancer puts Octavia in front of the
+                            API. Without it there is one control-plane machine. Default:
+                            true.'
+                          type: boolean
+                        loadBalancerProvider:
+                          description: 'LoadBalancerProvider is Octavia''s, such as
+                            amphora or ovn. Default: the cloud''s.'
+                          type: string
+                        network:
+                          description: 'Network, by name or ID, exists already. Default:
+                            each cluster gets its own, with a router.'
+                          type: string
+                        nodeCIDR:
+                          description: 'NodeCIDR is the subnet of a cluster''s own
+                            network. Default: 10.6.0.0/22.'
+                          type: string
+                        securityGroups:
+                          description: SecurityGroups, by name or ID, are added to
+                            the cluster's own.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        serverGroup:
+                          description: 'ServerGroup, by name or ID, exists already.
+                            Default: none.'
+                          type: string
+                        subnet:
+                          description: 'Subnet, by name or ID, is that network''s.
+                            Default: its only one.'
+                          type: string
+                      type: object
                     proxmox:
                       description: Proxmox narrows the hosts and chooses the storage.
                       properties:
@@ -300,6 +542,10 @@ spec:
                           description: |-
                             Disk is the size of the system disk with its unit, such as 40Gi.
                             Default: what the site gives.
+                          type: string
+                        flavor:
+                          description: Flavor is one of the cloud's fixed sizes, in
+                            place of cpu and memory.
                           type: string
                         memory:
                           description: 'Memory is a size with its unit, such as 4Gi.
@@ -345,6 +591,119 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              openstack:
+                description: OpenStack changes what the Site allows. A group takes
+                  only the settings of machines.
+                properties:
+                  bootVolume:
+                    description: 'BootVolume has machines boot from a Cinder volume.
+                      Default: the flavor''s disk.'
+                    properties:
+                      inMachineZone:
+                        description: 'InMachineZone makes it in the Cinder zone that
+                          has the name of its machine''s. Default: Cinder chooses.'
+                        type: boolean
+                      size:
+                        description: Size has a unit, such as 40Gi.
+                        type: string
+                      type:
+                        description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                    required:
+                    - size
+                    type: object
+                  containerVolume:
+                    description: 'ContainerVolume holds /var/lib/containerd. Default:
+                      none.'
+                    properties:
+                      inMachineZone:
+                        description: 'InMachineZone makes it in the Cinder zone that
+                          has the name of its machine''s. Default: Cinder chooses.'
+                        type: boolean
+                      size:
+                        description: Size has a unit, such as 40Gi.
+                        type: string
+                      type:
+                        description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                    required:
+                    - size
+                    type: object
+                  controlPlaneZones:
+                    description: 'ControlPlaneZones lists the availability zones that
+                      the control plane is spread over. Default: Nova chooses.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  dns:
+                    description: 'DNS lists the name servers of a cluster''s own network.
+                      Default: the cloud''s.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  etcdVolume:
+                    description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                      machines. Default: none.'
+                    properties:
+                      inMachineZone:
+                        description: 'InMachineZone makes it in the Cinder zone that
+                          has the name of its machine''s. Default: Cinder chooses.'
+                        type: boolean
+                      size:
+                        description: Size has a unit, such as 40Gi.
+                        type: string
+                      type:
+                        description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                    required:
+                    - size
+                    type: object
+                  externalNetwork:
+                    description: 'ExternalNetwork, by name or ID, has the floating
+                      IPs and a new network''s way out. Default: none.'
+                    type: string
+                  floatingIP:
+                    description: 'FloatingIP gives the API an address on the external
+                      network. Default: true if there is one.'
+                    type: boolean
+                  keyPair:
+                    description: 'KeyPair is one of the user''s, for SSH. Default:
+                      none.'
+                    type: string
+                  loadBalancer:
+                    description: 'LoadBalancer puts Octavia in front of the API. Without
+                      it there is one control-plane machine. Default: true.'
+                    type: boolean
+                  loadBalancerProvider:
+                    description: 'LoadBalancerProvider is Octavia''s, such as amphora
+                      or ovn. Default: the cloud''s.'
+                    type: string
+                  network:
+                    description: 'Network, by name or ID, exists already. Default:
+                      each cluster gets its own, with a router.'
+                    type: string
+                  nodeCIDR:
+                    description: 'NodeCIDR is the subnet of a cluster''s own network.
+                      Default: 10.6.0.0/22.'
+                    type: string
+                  securityGroups:
+                    description: SecurityGroups, by name or ID, are added to the cluster's
+                      own.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  serverGroup:
+                    description: 'ServerGroup, by name or ID, exists already. Default:
+                      none.'
+                    type: string
+                  subnet:
+                    description: 'Subnet, by name or ID, is that network''s. Default:
+                      its only one.'
+                    type: string
+                type: object
               patches:
                 description: Patches change the rendered objects, in order, where
                   the Site allows it.
@@ -422,7 +781,7 @@ spec:
                 type: string
               waivedChecks:
                 description: 'WaivedChecks names capacity checks that only warn: memory,
-                  storage.'
+                  storage, quota.'
                 items:
                   type: string
                 type: array

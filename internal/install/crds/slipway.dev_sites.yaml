@@ -174,6 +174,163 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              openstack:
+                description: OpenStack runs machines as Nova servers.
+                properties:
+                  allowedOverrides:
+                    description: |-
+                      AllowedOverrides names the settings that a cluster may change. Default:
+                      bootVolume, containerVolume, controlPlaneZones, etcdVolume, keyPair and serverGroup.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  authURL:
+                    description: AuthURL is Keystone's, such as https://cloud.example.org:5000/v3.
+                    type: string
+                  bootVolume:
+                    description: 'BootVolume has machines boot from a Cinder volume.
+                      Default: the flavor''s disk.'
+                    properties:
+                      inMachineZone:
+                        description: 'InMachineZone makes it in the Cinder zone that
+                          has the name of its machine''s. Default: Cinder chooses.'
+                        type: boolean
+                      size:
+                        description: Size has a unit, such as 40Gi.
+                        type: string
+                      type:
+                        description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                    required:
+                    - size
+                    type: object
+                  containerVolume:
+                    description: 'ContainerVolume holds /var/lib/containerd. Default:
+                      none.'
+                    properties:
+                      inMachineZone:
+                        description: 'InMachineZone makes it in the Cinder zone that
+                          has the name of its machine''s. Default: Cinder chooses.'
+                        type: boolean
+                      size:
+                        description: Size has a unit, such as 40Gi.
+                        type: string
+                      type:
+                        description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                    required:
+                    - size
+                    type: object
+                  controlPlaneZones:
+                    description: 'ControlPlaneZones lists the availability zones that
+                      the control plane is spread over. Default: Nova chooses.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  dns:
+                    description: 'DNS lists the name servers of a cluster''s own network.
+                      Default: the cloud''s.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  etcdVolume:
+                    description: 'EtcdVolume holds /var/lib/etcd on control-plane
+                      machines. Default: none.'
+                    properties:
+                      inMachineZone:
+                        description: 'InMachineZone makes it in the Cinder zone that
+                          has the name of its machine''s. Default: Cinder chooses.'
+                        type: boolean
+                      size:
+                        description: Size has a unit, such as 40Gi.
+                        type: string
+                      type:
+                        description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                    required:
+                    - size
+                    type: object
+                  externalNetwork:
+                    description: 'ExternalNetwork, by name or ID, has the floating
+                      IPs and a new network''s way out. Default: none.'
+                    type: string
+                  flavors:
+                    description: |-
+                      Flavors lists those that clusters may have. A size in cpu and memory takes
+                      the smallest that fits. Default: any flavor, by its name only.
+                    items:
+                      description: Flavor is one of a cloud's fixed sizes.
+                      properties:
+                        cpu:
+                          description: CPU is its number of cores.
+                          format: int32
+                          type: integer
+                        memory:
+                          description: Memory is a size with its unit, such as 4Gi.
+                          type: string
+                        name:
+                          description: Name is the cloud's.
+                          type: string
+                      required:
+                      - cpu
+                      - memory
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  floatingIP:
+                    description: 'FloatingIP gives the API an address on the external
+                      network. Default: true if there is one.'
+                    type: boolean
+                  interface:
+                    description: 'Interface chooses the endpoints that the manager
+                      calls: public or internal. Default: public.'
+                    type: string
+                  keyPair:
+                    description: 'KeyPair is one of the user''s, for SSH. Default:
+                      none.'
+                    type: string
+                  loadBalancer:
+                    description: 'LoadBalancer puts Octavia in front of the API. Without
+                      it there is one control-plane machine. Default: true.'
+                    type: boolean
+                  loadBalancerProvider:
+                    description: 'LoadBalancerProvider is Octavia''s, such as amphora
+                      or ovn. Default: the cloud''s.'
+                    type: string
+                  network:
+                    description: 'Network, by name or ID, exists already. Default:
+                      each cluster gets its own, with a router.'
+                    type: string
+                  nodeCIDR:
+                    description: 'NodeCIDR is the subnet of a cluster''s own network.
+                      Default: 10.6.0.0/22.'
+                    type: string
+                  region:
+                    description: 'Region is the one in the service catalogue. Default:
+                      that of the credentials.'
+                    type: string
+                  securityGroups:
+                    description: SecurityGroups, by name or ID, are added to the cluster's
+                      own.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  serverGroup:
+                    description: 'ServerGroup, by name or ID, exists already. Default:
+                      none.'
+                    type: string
+                  subnet:
+                    description: 'Subnet, by name or ID, is that network''s. Default:
+                      its only one.'
+                    type: string
+                required:
+                - authURL
+                type: object
               proxmox:
                 description: Proxmox runs machines as VMs on Proxmox VE.
                 properties:

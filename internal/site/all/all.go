@@ -4,10 +4,11 @@ package all
 import (
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/local"
+	"github.com/slipway-k8s/slipway/internal/site/openstack"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox"
 )
 
 // Providers returns every kind of site.
 func Providers() site.Providers {
-	return site.Providers{local.Provider{}, proxmox.Provider{}}
+	return site.Providers{local.Provider{}, proxmox.Provider{}, openstack.Provider{}}
 }

@@ -23,7 +23,7 @@ func (c *connection) CheckImage(ctx context.Context, r finding.Report, _ *v1.Sit
 		all(func() { _, _ = c.config(ctx, template) }, func() { c.has(ctx, templateRole, "/vms/"+idOf(template)) }, func() { c.askHosts(ctx, []string{template.Node}) })
 	})
 	for _, template := range copies {
-		checkMarks(r, template, image)
+		site.CheckMarks(r, describeVM(template), "the tag kube-v"+image.Version, marksOf(template), image)
 		config, err := c.config(ctx, template)
 		if err != nil {
 			r.Warn(site.NotChecked("the hardware of "+describeVM(template), err))
@@ -58,24 +58,6 @@ func marksOf(template *resource) []site.Mark {
 		marks = append(marks, site.Mark{Kind: "tag", Text: tag})
 	}
 	return append(marks, site.Mark{Kind: "name", Text: template.Name})
-}
-
-func checkMarks(r finding.Report, template *resource, image v1.NodeImageSpec) {
-	marks := marksOf(template)
-	claims := site.Claims(marks...)
-	if claims == nil {
-		r.Warn(fmt.Sprintf("neither the name nor the tags of %s give a Kubernetes version, so %s is taken on trust", describeVM(template), image.Version),
-			"add the tag kube-v"+image.Version+" if that is what the template holds")
-	}
-	for _, claim := range claims {
-		if claim.Version != image.Version {
-			r.Error(fmt.Sprintf("%s holds Kubernetes %s by its %s, and is declared to hold %s", describeVM(template), claim.Version, claim, image.Version),
-				"declare what the template holds, since the kubelet comes from it, or use another")
-		}
-	}
-	if system := site.SystemOf(marks...); system != "" && system != image.OS {
-		r.Error(fmt.Sprintf("%s is marked as %s, and is declared to be %s", describeVM(template), system, image.OS), "declare what the template holds, or use another")
-	}
 }
 
 func checkHardware(r finding.Report, template *resource, config vmConfig, image v1.NodeImageSpec) {

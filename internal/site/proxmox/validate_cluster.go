@@ -18,6 +18,7 @@ const staleCure = `; a running cluster sees a changed Site after "slipway upgrad
 // ValidateCluster implements site.Provider.
 func (Provider) ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1.ManagedClusterSpec) {
 	settings := site.Proxmox
+	spec.RefuseFlavors(r, cluster)
 	validateOverride(r, settings, cluster.SiteOverrides)
 	validateOverride(r.Field("controlPlane"), settings, cluster.ControlPlane.SiteOverrides)
 	for i, group := range cluster.NodeGroups {

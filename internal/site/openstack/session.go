@@ -1,0 +1,180 @@
+package openstack
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack"
+	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
+
+	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site"
+)
+
+const (
+	callTimeout = 15 * time.Second
+	// maxReply is many times a page of a thousand images.
+	maxReply = 32 << 20
+)
+
+// session is the outcome of logging in.
+type session struct {
+	provider     *gophercloud.ProviderClient
+	catalogue    []tokens.CatalogEntry
+	region, face string
+	project      tokens.Project
+	user         tokens.User
+	roles        []string
+	isCredential bool
+	err          error
+}
+
+func logIn(ctx context.Context, credentials site.Credentials, wrap func(http.RoundTripper) http.RoundTripper) (s session) {
+	c, err := cloudOf(credentials)
+	if s.err = err; err != nil {
+		return s
+	}
+	s.face, s.isCredential = cmp.Or(c.Interface, "public"), c.AuthType == applicationCredential
+	if s.provider, s.err = openstack.NewClient(c.Auth.URL); s.err != nil {
+		return s
+	}
+	s.provider.HTTPClient = httpClient(credentials[keyAuthority], wrap)
+	s.provider.UserAgent.Prepend("slipway")
+
+	keystone := &gophercloud.ServiceClient{ProviderClient: s.provider, Endpoint: c.Auth.URL + "/"}
+	result := tokens.Create(ctx, keystone, optionsOf(c.Auth))
+	if gophercloud.ResponseCodeIs(result.Err, http.StatusUnauthorized) || gophercloud.ResponseCodeIs(result.Err, http.StatusNotFound) && s.isCredential {
+		who := cmp.Or(c.Auth.CredentialID, c.Auth.CredentialName, c.Auth.UserName, c.Auth.UserID)
+		s.err = site.Problem{
+			What: fmt.Sprintf("cannot log in to %s: it rejects the credentials of %s", c.Auth.URL, finding.Quote(who)),
+			Cure: `check the secret and its expiry, and that its user still has a role in the project; then run "slipway site login"`,
+		}
+	} else if err := cmp.Or(result.Err, s.read(result)); err != nil {
+		s.err = explain("Keystone at "+c.Auth.URL, err)
+	} else {
+		s.region, s.err = s.chooseRegion(c.Region)
+	}
+	return s
+}
+
+func optionsOf(a auth) *gophercloud.AuthOptions {
+	options := &gophercloud.AuthOptions{
+		Username: a.UserName, UserID: a.UserID, Password: a.Password, DomainID: a.UserDomainID, DomainName: a.UserDomainName,
+		ApplicationCredentialID: a.CredentialID, ApplicationCredentialName: a.CredentialName, ApplicationCredentialSecret: a.CredentialSecret,
+	}
+	options.Scope = &gophercloud.AuthScope{ProjectID: a.ProjectID, ProjectName: a.ProjectName, DomainID: a.ProjectDomainID, DomainName: a.ProjectDomainName}
+	return options
+}
+
+// read takes the project from the reply, since an application credential names none.
+func (s *session) read(result tokens.CreateResult) error {
+	var token struct {
+		Catalog []tokens.CatalogEntry
+		Project tokens.Project
+		User    tokens.User
+		Roles   []tokens.Role
+	}
+	if err := cmp.Or(result.ExtractInto(&token), s.provider.SetTokenAndAuthResult(result)); err != nil {
+		return err
+	}
+	s.catalogue, s.project, s.user = token.Catalog, token.Project, token.User
+	for _, role := range token.Roles {
+		s.roles = append(s.roles, role.Name)
+	}
+	return nil
+}
+
+func (s *session) chooseRegion(named string) (string, error) {
+	var regions []string
+	for _, entry := range s.catalogue {
+		for _, endpoint := range entry.Endpoints {
+			if region := cmp.Or(endpoint.RegionID, endpoint.Region); entry.Type == nova.types[0] && !slices.Contains(regions, region) {
+				regions = append(regions, region)
+			}
+		}
+	}
+	switch {
+	case slices.Contains(regions, named):
+		return named, nil
+	case named == "" && len(regions) == 1:
+		return regions[0], nil
+	case named == "":
+		return "", site.Problem{What: "the cloud has " + finding.Count(len(regions), "region") + " with Nova", Cure: "set the Site's openstack.region, or region_name, to one of: " + finding.Choices(regions)}
+	}
+	return "", site.Problem{What: "the cloud has no Nova in region " + finding.Quote(named), Cure: finding.Pick(named, regions)}
+}
+
+// checkRoles goes by the default policy, under which a reader can make nothing. A cloud may have roles of its own.
+func (s *session) checkRoles(r finding.Report) {
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(s.roles, func(role string) bool { return slices.Contains(wanted, strings.ToLower(role)) })
+	}
+	cure := fmt.Sprintf("as the cloud's administrator, run: openstack role add --user %s --project %s member", s.user.ID, s.project.ID)
+	if s.isCredential {
+		cure += "; then make the application credential anew"
+	}
+	who := fmt.Sprintf("%s in project %s", finding.Quote(s.user.Name), finding.Quote(s.project.Name))
+	switch {
+	case has("admin"):
+		r.Warn(who+" is an administrator, and so can see and change other projects too", "use a member's, made with: openstack application credential create --role member slipway")
+	case has("member", "_member_"):
+	case len(s.roles) == 1 && has("reader"):
+		r.Error(who+" has only the role reader, and lacks member", cure)
+	default:
+		r.Warn(site.NotChecked("the right to make servers", site.Problem{What: who + " has the roles " + finding.Choices(s.roles) + ", and not member", Cure: cure}))
+	}
+}
+
+// httpClient trusts what the provider trusts and, like it, takes no proxy.
+func httpClient(authority []byte, wrap func(http.RoundTripper) http.RoundTripper) http.Client {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if len(authority) > 0 {
+		config.RootCAs = x509.NewCertPool()
+		config.RootCAs.AppendCertsFromPEM(authority)
+	}
+	var transport http.RoundTripper = &http.Transport{TLSClientConfig: config, IdleConnTimeout: time.Second}
+	if wrap != nil {
+		transport = wrap(transport)
+	}
+	return http.Client{
+		Transport: site.Bounded{RoundTripper: transport, Bytes: maxReply}, Timeout: callTimeout,
+		// The token would go along.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// explain says at which stage a call to a service failed, and what to do. It quotes no reply, which may hold the request.
+func explain(service string, err error) site.Problem {
+	const reachCure = "check the address, and that the service is up and no firewall is in the way"
+	answer, answered := errors.AsType[gophercloud.ErrUnexpectedResponseCode](err)
+	transport, unsent := errors.AsType[*url.Error](err)
+	untrusted, isUntrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded), unsent && transport.Timeout():
+		return site.Problem{What: "cannot reach " + service + ": no answer in time", Cure: reachCure}
+	case isUntrusted:
+		return site.Problem{What: "cannot trust " + service + ": " + untrusted.Err.Error(), Cure: `give "slipway site login" the cloud's authority, as cacert or with --ca-file`}
+	case unsent:
+		return site.Problem{What: "cannot reach " + service + ": " + transport.Err.Error(), Cure: reachCure}
+	case !answered:
+		return site.Problem{What: "the answer of " + service + " is not OpenStack's", Cure: "check the address"}
+	}
+	what := fmt.Sprintf("%s answers %s with %d", service, answer.Method, answer.Actual)
+	if address, err := url.Parse(answer.URL); err == nil {
+		what = fmt.Sprintf("%s answers %s %s with %d", service, answer.Method, address.Path, answer.Actual)
+	}
+	if answer.Actual == http.StatusForbidden {
+		return site.Problem{What: what, Cure: "have the cloud's administrator allow it to the project's members"}
+	}
+	return site.Problem{What: what, Cure: "look at the service, and try again"}
+}
