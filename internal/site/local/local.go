@@ -74,6 +74,7 @@ func (Provider) ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1
 	spec.ValidateApart(r.Field("network.pods"), pods, machines, siteRange)
 	spec.ValidateApart(r.Field("network.services"), services, machines, siteRange)
 
+	spec.RefuseFlavors(r, cluster)
 	if len(cluster.WaivedChecks) > 0 {
 		r.Field("waivedChecks").Warn("the local site checks no capacity", "leave it out")
 	}

@@ -19,8 +19,8 @@ func (c *connection) CheckImage(ctx context.Context, r finding.Report, _ *v1.Sit
 	if len(copies) == 0 {
 		c.reportNoTemplate(ctx, r, image.Ref)
 	}
-	together(copies, func(template *resource) {
-		all(func() { _, _ = c.config(ctx, template) }, func() { c.has(ctx, templateRole, "/vms/"+idOf(template)) }, func() { c.askHosts(ctx, []string{template.Node}) })
+	site.Together(copies, func(template *resource) {
+		site.All(func() { _, _ = c.config(ctx, template) }, func() { c.has(ctx, templateRole, "/vms/"+idOf(template)) }, func() { c.askHosts(ctx, []string{template.Node}) })
 	})
 	for _, template := range copies {
 		site.CheckMarks(r, describeVM(template), "the tag kube-v"+image.Version, marksOf(template), image)

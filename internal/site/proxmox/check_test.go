@@ -64,7 +64,7 @@ func TestWhatDoesNotFitTheCloudIsRefused(t *testing.T) {
 		"is for amd64, and is declared to be for arm64":                           func(l *lab, _ *cloud) { l.image.Spec.Arch = "arm64" },
 		"guest agent switched off":                                                func(_ *lab, c *cloud) { c.Guest(9000).Config["agent"] = "0" },
 		"has a disk at ide0":                                                      func(_ *lab, c *cloud) { c.Guest(9000).Config["ide0"] = "ceph:more,size=1G" },
-		"warning spec.ref: neither the name nor the tags": func(l *lab, c *cloud) {
+		"warning spec.ref: nothing on VM 9000": func(l *lab, c *cloud) {
 			l.image.Spec.Ref, c.Guest(9000).Name = "golden", "golden"
 		},
 

@@ -71,21 +71,11 @@ func httpClient(authority []byte) *http.Client {
 		roots = x509.NewCertPool()
 	}
 	roots.AppendCertsFromPEM(authority)
+	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, IdleConnTimeout: time.Second, MaxIdleConnsPerHost: callsAtOnce}
 	return &http.Client{
-		Transport:     limited{&http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, IdleConnTimeout: time.Second, MaxIdleConnsPerHost: callsAtOnce}},
+		Transport:     site.Bounded{RoundTripper: transport, Bytes: maxReply},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-}
-
-// limited bounds replies, which the library reads whole.
-type limited struct{ http.RoundTripper }
-
-func (l limited) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := l.RoundTripper.RoundTrip(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxReply)
-	}
-	return response, err
 }
 
 // get returns the reply to a path, or a site.Problem. A path always has the same type.
@@ -115,16 +105,3 @@ func (c *connection) call(ctx context.Context, path string) (json.RawMessage, er
 	}
 	return data, nil
 }
-
-// together runs a function for each item at once. It is for asking ahead: the
-// checks then read the replies in order, and report the errors.
-func together[T any](items []T, ask func(T)) {
-	var running sync.WaitGroup
-	for _, item := range items {
-		running.Go(func() { ask(item) })
-	}
-	running.Wait()
-}
-
-// all is together for questions of different kinds.
-func all(questions ...func()) { together(questions, func(ask func()) { ask() }) }

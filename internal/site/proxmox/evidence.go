@@ -48,7 +48,7 @@ func (c *connection) BootLog(ctx context.Context, revision *v1.ClusterRevisionSp
 	}
 	vm := found[0]
 	var failures, log []string
-	all(func() { failures = c.failedTasks(ctx, vm.Node, idOf(vm)) }, func() { log = c.guestLog(ctx, vm) })
+	site.All(func() { failures = c.failedTasks(ctx, vm.Node, idOf(vm)) }, func() { log = c.guestLog(ctx, vm) })
 	return slices.Concat([]string{describeVM(vm) + " is " + vm.Status}, failures, log)
 }
 

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	pve "github.com/luthermonson/go-proxmox"
+
+	"github.com/slipway-k8s/slipway/internal/site"
 )
 
 // resource is a host, guest, storage or pool.
@@ -32,7 +34,7 @@ type bridge struct {
 // Reach implements site.Connection.
 func (c *connection) Reach(ctx context.Context) error {
 	var versionErr, inventoryErr error
-	all(func() { _, versionErr = c.majorVersion(ctx) }, func() { _, inventoryErr = get[inventory](ctx, c, "/cluster/resources") })
+	site.All(func() { _, versionErr = c.majorVersion(ctx) }, func() { _, inventoryErr = get[inventory](ctx, c, "/cluster/resources") })
 	return cmp.Or(versionErr, inventoryErr)
 }
 
@@ -62,8 +64,8 @@ func (c *connection) bridges(ctx context.Context, host string) ([]bridge, error)
 
 // askHosts asks ahead for what hosts have.
 func (c *connection) askHosts(ctx context.Context, hosts []string) {
-	together(c.inventory(ctx).online(hosts), func(host string) {
-		all(func() { _, _ = c.storages(ctx, host) }, func() { _, _ = c.bridges(ctx, host) })
+	site.Together(c.inventory(ctx).online(hosts), func(host string) {
+		site.All(func() { _, _ = c.storages(ctx, host) }, func() { _, _ = c.bridges(ctx, host) })
 	})
 }
 

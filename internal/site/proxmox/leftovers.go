@@ -38,7 +38,7 @@ func (c *connection) Leftovers(ctx context.Context, cluster string, revision *v1
 	}).list(describeVM)
 
 	shelves, unseen := c.shelves(ctx, revision.Site.Proxmox)
-	together(shelves, func(s shelf) { _, _ = c.volumes(ctx, s) })
+	site.Together(shelves, func(s shelf) { _, _ = c.volumes(ctx, s) })
 	for _, s := range shelves {
 		volumes, err := c.volumes(ctx, s)
 		if err != nil {

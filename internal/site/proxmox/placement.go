@@ -48,13 +48,8 @@ func placementOf(settings *v1.ProxmoxSite, cluster *v1.ManagedClusterSpec, group
 
 // memoryMiB rounds up to a multiple of 8, which the provider insists on.
 func memoryMiB(size v1.MachineSize) int64 {
-	return 8 * unitsOf(size.Memory, 8*mebibyte)
+	return 8 * spec.Units(size.Memory, 8*mebibyte)
 }
 
 // diskGiB is 0 for a machine that keeps its template's disk.
-func diskGiB(size v1.MachineSize) int64 { return unitsOf(size.Disk, gibibyte) }
-
-func unitsOf(size string, unit int64) int64 {
-	quantity, _ := spec.ParseSize(size)
-	return (quantity.Value() + unit - 1) / unit
-}
+func diskGiB(size v1.MachineSize) int64 { return spec.Units(size.Disk, gibibyte) }

@@ -67,7 +67,7 @@ func (c *connection) has(ctx context.Context, needed role, path string) bool {
 
 // checkGrants names each missing privilege, with the commands that grant no more than is needed.
 func (c *connection) checkGrants(ctx context.Context, r finding.Report, grants ...grant) {
-	together(grants, func(g grant) { together(g.paths, func(path string) { c.has(ctx, g.role, path) }) })
+	site.Together(grants, func(g grant) { site.Together(g.paths, func(path string) { c.has(ctx, g.role, path) }) })
 	for _, g := range grants {
 		var paths, missing []string
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(g.paths))) {

@@ -57,7 +57,7 @@ func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, 
 	}
 	hosts := c.inventory(ctx).online(c.inventory(ctx).hostNames())
 	c.askHosts(ctx, hosts)
-	together(templates, func(template *resource) { _, _ = c.config(ctx, template) })
+	site.Together(templates, func(template *resource) { _, _ = c.config(ctx, template) })
 
 	settings := &v1.ProxmoxSite{URL: c.session.server}
 	network, err := c.surveyNetwork(ctx, settings, hosts, addresses)
