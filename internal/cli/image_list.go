@@ -32,7 +32,7 @@ func (a *app) imageList() *cobra.Command {
 		Use:   "list",
 		Short: "List a site's images, and the Kubernetes in each",
 		Long: `Lists the images that a cloud has, with the Kubernetes version that each one's
-tags or name gives, and which of those it came from. It calls the cloud from
+properties, tags or name give, and which of those it came from. It calls the cloud from
 here, with the manager's credentials, and so needs the right to read them.
 For a site that is no cloud, it lists what NodeImages declare.`,
 		Example: `  slipway image list --site pve`,

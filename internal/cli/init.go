@@ -53,7 +53,8 @@ For a cloud it logs in, as "slipway site login" does, takes the Site and the
 NodeImages from what the cloud has, and checks the files against it. A running
 manager that has no credentials for the Site gets these.`,
 		Example: `  slipway init local --name trial
-  slipway init proxmox --url https://pve.example.org:8006 --addresses 192.0.2.10-192.0.2.99`,
+  slipway init proxmox --url https://pve.example.org:8006 --addresses 192.0.2.10-192.0.2.99
+  slipway init openstack --from clouds.yaml`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: a.providers.Kinds(),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -66,7 +67,7 @@ manager that has no credentials for the Site gets these.`,
 	cmd.Flags().StringVar(&o.dir, "dir", ".", "folder to write into")
 	cmd.Flags().StringVar(&o.name, "name", "demo", "name of the cluster")
 	cmd.Flags().StringVar(&o.version, "version", "", "exact Kubernetes version (default: the one that Slipway is tested with, or a cloud's newest)")
-	cmd.Flags().StringVar(&o.addresses, "addresses", "", "`FIRST-LAST` of the addresses that clusters in a cloud may have")
+	cmd.Flags().StringVar(&o.addresses, "addresses", "", "`FIRST-LAST` of the addresses that clusters may have, in a cloud that hands out none")
 	o.addFlags(cmd)
 	_ = cmd.MarkFlagDirname("dir")
 	return cmd

@@ -72,7 +72,7 @@ func (a *app) finishCloud(ctx context.Context, values *starter, written *spec.Re
 	if m, err := a.connect(); err == nil {
 		name := values.Site.Spec.Credentials
 		if _, err = m.readSecret(ctx, name); errors.Is(err, site.ErrNoSecret) {
-			if _, err = m.storeSecret(ctx, name, values.credentials); err == nil {
+			if _, err = m.storeSecret(ctx, siteSecret(name), values.credentials); err == nil {
 				a.sayf("The manager now has the credentials, as secret/%s.", name)
 				next = ""
 			}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -54,7 +55,7 @@ func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, setti
 	if err != nil {
 		return nil, refuseProblem(err)
 	}
-	a.sayf("Reached the cloud, trusted its certificate and logged in.")
+	a.sayf("Reached the cloud and logged in.")
 	return credentials, a.showFindings(findings)
 }
 
@@ -76,27 +77,39 @@ func (a *app) readLoginFile(flag, path string) ([]byte, error) {
 	return data, nil
 }
 
-func credentialsSecret(name string, credentials site.Credentials) *corev1.Secret {
+func credentialsSecret(key client.ObjectKey, credentials site.Credentials) *corev1.Secret {
 	return &corev1.Secret{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: v1.CredentialsNamespace, Name: name},
+		ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name},
 		Data:       credentials,
 	}
 }
 
+func siteSecret(name string) client.ObjectKey {
+	return client.ObjectKey{Namespace: v1.CredentialsNamespace, Name: name}
+}
+
 // readSecret implements site.SecretReader.
 func (m *manager) readSecret(ctx context.Context, name string) (site.Credentials, error) {
+	return m.readSecretAt(ctx, siteSecret(name))
+}
+
+func (m *manager) readSecretAt(ctx context.Context, key client.ObjectKey) (site.Credentials, error) {
 	var secret corev1.Secret
-	err := m.Get(ctx, client.ObjectKey{Namespace: v1.CredentialsNamespace, Name: name}, &secret)
+	err := m.Get(ctx, key, &secret)
 	if apierrors.IsNotFound(err) {
 		return nil, site.ErrNoSecret
+	}
+	// It may be a cluster's CA, which a login must not overwrite.
+	if metav1.HasLabel(secret.ObjectMeta, clusterv1.ClusterNameLabel) {
+		return nil, refuse("Secret %s was made for a cluster; choose another name", key)
 	}
 	return secret.Data, err
 }
 
 // storeSecret replaces the data whole, so that nothing of an earlier login stays.
-func (m *manager) storeSecret(ctx context.Context, name string, credentials site.Credentials) (outcome, error) {
-	secret, stored := credentialsSecret(name, credentials), &corev1.Secret{}
+func (m *manager) storeSecret(ctx context.Context, key client.ObjectKey, credentials site.Credentials) (outcome, error) {
+	secret, stored := credentialsSecret(key, credentials), &corev1.Secret{}
 	switch err := m.Get(ctx, client.ObjectKeyFromObject(secret), stored); {
 	case apierrors.IsNotFound(err):
 	case err != nil:

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -16,9 +18,9 @@ import (
 )
 
 type siteLoginOptions struct {
-	name   string
-	paths  *[]string
-	output *format
+	name, kind, secretName string
+	paths                  *[]string
+	output                 *format
 	loginOptions
 }
 
@@ -32,12 +34,18 @@ trust, log in, permissions. Only then does it store them, as the Secret that the
 Site names. Running it again rotates them for every cluster, and replaces no machine.
 
 They come from --from, or else the environment, or else a prompt. For Proxmox
-that is an API token, in PROXMOX_TOKEN and PROXMOX_SECRET.
+that is an API token, in PROXMOX_TOKEN and PROXMOX_SECRET. For OpenStack it is a
+clouds.yaml, whose cloud OS_CLOUD chooses, or the OS_ variables of an openrc file.
 
-The Site comes from -f or from the manager. If there is none yet, give --url:
-the Secret then gets the name SITE.`,
+The Site comes from -f or from the manager. If there is none yet, give --kind,
+or for Proxmox just --url: the Secret then gets the name SITE.
+
+With --secret-name the Secret is not the Site's, but one in the namespace of -n,
+for the clusters there that name it in spec.credentials.`,
 		Example: `  slipway site login pve -f site.yaml --ca-file pve-root-ca.pem
-  slipway site login pve --from token.txt -o yaml`,
+  slipway site login pve --from token.txt -o yaml
+  slipway site login cloud --kind openstack --from clouds.yaml
+  slipway site login cloud --from team.yaml --secret-name team -n team`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeOne(v1.KindSite),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -47,6 +55,8 @@ the Secret then gets the name SITE.`,
 	}
 	o.paths = filesFlag(cmd, "take the Site from this file, folder or - and not from the manager; repeatable")
 	o.output = outputFlag(cmd, "print the Secret, and store nothing")
+	cmd.Flags().StringVar(&o.kind, "kind", "", "`SITE-KIND` of a Site that does not exist yet")
+	cmd.Flags().StringVar(&o.secretName, "secret-name", "", "`name` of a Secret for clusters' spec.credentials, to make in place of the Site's")
 	o.addFlags(cmd)
 	return cmd
 }
@@ -65,7 +75,13 @@ func (a *app) runSiteLogin(ctx context.Context, o siteLoginOptions) error {
 		if m, err = a.connect(); err != nil {
 			return err
 		}
-		if stored, err = m.readSecret(ctx, secretName); err != nil && !errors.Is(err, site.ErrNoSecret) {
+	}
+	key, err := a.loginSecret(m, secretName, o.secretName)
+	if err != nil {
+		return err
+	}
+	if m != nil {
+		if stored, err = m.readSecretAt(ctx, key); err != nil && !errors.Is(err, site.ErrNoSecret) {
 			return err
 		}
 	}
@@ -74,29 +90,48 @@ func (a *app) runSiteLogin(ctx context.Context, o siteLoginOptions) error {
 		return err
 	}
 	if m == nil {
-		return a.encode(*o.output, credentialsSecret(secretName, credentials))
+		return a.encode(*o.output, credentialsSecret(key, credentials))
 	}
-	outcome, err := m.storeSecret(ctx, secretName, credentials)
+	outcome, err := m.storeSecret(ctx, key, credentials)
 	if err == nil {
-		a.printf("secret/%s %s", secretName, outcome)
+		a.printf("secret/%s %s", key.Name, outcome)
 	}
 	return err
 }
 
+// loginSecret says where the credentials go. The manager is nil if they are only printed.
+func (a *app) loginSecret(m *manager, sites, own string) (client.ObjectKey, error) {
+	if own == "" {
+		return siteSecret(sites), nil
+	}
+	key := client.ObjectKey{Namespace: cmp.Or(a.namespace, metav1.NamespaceDefault), Name: own}
+	if m != nil {
+		key.Namespace = m.namespace
+	}
+	var findings finding.List
+	if spec.ValidateCredentialsName(findings.About(v1.ObjectRef{}), own); findings.Refused() {
+		return key, refuse("--secret-name: %s; %s", findings[0].Problem, findings[0].Cure)
+	}
+	if key.Namespace == v1.CredentialsNamespace || len(validation.IsDNS1123Label(key.Namespace)) > 0 {
+		return key, refuse("a cluster's Secret cannot be in namespace %s; give -n that of the cluster", finding.Quote(key.Namespace))
+	}
+	return key, nil
+}
+
 // loginTarget returns no settings where there is no Site yet.
 func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud, settings *v1.SiteSpec, secretName string, err error) {
-	known := &spec.Set{}
+	known, needsNoSite := &spec.Set{}, o.url != "" || o.kind != ""
 	// A Secret can be printed with no manager at all.
-	if *o.output == "" || len(*o.paths) > 0 || o.url == "" {
+	if *o.output == "" || len(*o.paths) > 0 || !needsNoSite {
 		if _, known, err = a.sitesAndImages(ctx, *o.paths); err != nil {
 			return nil, nil, "", err
 		}
 	}
-	if len(*o.paths) == 0 && o.url != "" && !slices.Contains(spec.NamesOf(known.Sites), o.name) {
+	if len(*o.paths) == 0 && needsNoSite && !slices.Contains(spec.NamesOf(known.Sites), o.name) {
 		if len(validation.IsDNS1123Label(o.name)) > 0 {
 			return nil, nil, "", refuse("give the name that the Site has or will have, of at most 63 lower-case letters, digits and dashes")
 		}
-		cloud, err := a.onlyCloud()
+		cloud, err := a.cloudOfKind(o.kind)
 		return cloud, nil, o.name, err
 	}
 	at, err := chooseSite(known.Sites, o.name, "name")
@@ -108,18 +143,22 @@ func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud
 	if !ok {
 		return nil, nil, "", refuse("site %s takes no credentials", finding.Quote(at.Name))
 	}
+	if o.kind != "" && o.kind != provider.Kind() {
+		return nil, nil, "", refuse("site %s is of kind %s; leave --kind out", finding.Quote(at.Name), provider.Kind())
+	}
 	return cloud, settings, settings.Credentials, nil
 }
 
-func (a *app) onlyCloud() (site.Cloud, error) {
-	var clouds []site.Cloud
+// cloudOfKind takes no kind for the first cloud, which needed none while it was the only one.
+func (a *app) cloudOfKind(kind string) (site.Cloud, error) {
+	var kinds []string
 	for _, provider := range a.providers {
 		if cloud, ok := provider.(site.Cloud); ok {
-			clouds = append(clouds, cloud)
+			if kind == "" || kind == provider.Kind() {
+				return cloud, nil
+			}
+			kinds = append(kinds, provider.Kind())
 		}
 	}
-	if len(clouds) != 1 {
-		return nil, refuse("a URL does not say which kind of site this is; give the Site's file with -f")
-	}
-	return clouds[0], nil
+	return nil, refuse("there is no kind of cloud called %s; %s", finding.Quote(kind), finding.Pick(kind, kinds))
 }

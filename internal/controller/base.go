@@ -51,7 +51,7 @@ type base struct {
 	runner    component.Runner
 	releases  install.Releases
 	simulated bool
-	// credentials knows when a Site's Secret changes.
+	// credentials knows when a Secret that a Site or a cluster may name changes.
 	credentials cache.Cache
 	// rules are the options of a review that do not change.
 	rules review.Options
@@ -87,7 +87,7 @@ func (b base) options(ctx context.Context, from client.Reader, set *spec.Set) (r
 		Stack: state, Sites: sites.Items, Images: images.Items,
 		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{},
 	}
-	options.Secret = b.secret
+	options.Secret, options.OwnSecrets, options.Copy = b.secrets(v1.CredentialsNamespace), b.secrets, b.copyOf
 	if hasNetworks(sites.Items) {
 		var err error
 		if options.Held.Reserved, err = reservations(ctx, from); err != nil {

@@ -39,6 +39,8 @@ type clusterReconciler struct {
 	failingSince sync.Map
 	// leftovers maps the key of a cluster that is being deleted to its leftovers, once they are known.
 	leftovers sync.Map
+	// sweeps maps such a key to its last sweep.
+	sweeps sync.Map
 	// ledger is held from reading all reservations until one more is recorded.
 	ledger sync.Mutex
 }
@@ -66,6 +68,8 @@ type scope struct {
 	nodesMarked bool
 	// releasing is what a deletion waits for inside the cluster.
 	releasing []string
+	// unswept is why the last sweep failed, if it did.
+	unswept string
 	// remains is what it leaves behind, or nil if that was not looked at.
 	remains []string
 	// again is when to look again without being told to, if at all.
@@ -98,9 +102,10 @@ func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](5*time.Millisecond, recheckEvery),
 		}).
 		WatchesRawSource(b.onCredentials(r.clustersAtSite)).
+		WatchesRawSource(b.onSecrets(r.clustersBeside)).
 		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).
 		Watches(&clusterv1.Cluster{}, &handler.EnqueueRequestForObject{}).
-		Watches(&v1.ClusterTemplate{}, handler.EnqueueRequestsFromMapFunc(r.clustersOfTemplate)).
+		Watches(&v1.ClusterTemplate{}, handler.EnqueueRequestsFromMapFunc(r.clustersBeside)).
 		Watches(&v1.Stack{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 			return r.requests(ctx, client.InNamespace(""))
 		})).
@@ -163,8 +168,8 @@ func (r *clusterReconciler) clustersAtSite(ctx context.Context, object client.Ob
 	return slices.Concat(r.requests(ctx, client.MatchingFields{siteIndex: name}), r.requests(ctx, client.MatchingFields{siteIndex: ""}))
 }
 
-func (r *clusterReconciler) clustersOfTemplate(ctx context.Context, template client.Object) []ctrl.Request {
-	return r.requests(ctx, client.InNamespace(template.GetNamespace()))
+func (r *clusterReconciler) clustersBeside(ctx context.Context, object client.Object) []ctrl.Request {
+	return r.requests(ctx, client.InNamespace(object.GetNamespace()))
 }
 
 func (r *clusterReconciler) requests(ctx context.Context, which client.ListOption) []ctrl.Request {

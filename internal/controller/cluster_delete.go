@@ -62,6 +62,7 @@ func (r *clusterReconciler) tearDown(ctx context.Context, s *scope) (bool, error
 	if err != nil {
 		return false, err
 	}
+	r.sweep(ctx, s, renderer.Provider, false)
 	gone, err := r.prune(ctx, s, r.live, kindsOf(objects), nil)
 	if err != nil {
 		return false, err
@@ -70,6 +71,7 @@ func (r *clusterReconciler) tearDown(ctx context.Context, s *scope) (bool, error
 	if err := errors.Join(r.setPaused(ctx, s, false), r.releaseWaiting(ctx, s, nil)); err != nil || !gone {
 		return false, err
 	}
+	r.sweep(ctx, s, renderer.Provider, true)
 	if !r.listLeftovers(ctx, s, renderer.Provider) {
 		return false, nil
 	}
@@ -82,5 +84,6 @@ func (r *clusterReconciler) tearDown(ctx context.Context, s *scope) (bool, error
 	if err := r.client.Delete(ctx, s.revision, client.Preconditions{UID: &s.revision.UID}); client.IgnoreNotFound(err) != nil {
 		return false, fmt.Errorf("deleting the revision: %w", err)
 	}
+	r.sweeps.Delete(s.key)
 	return true, nil
 }

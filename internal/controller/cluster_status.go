@@ -58,7 +58,14 @@ func (r *clusterReconciler) verdictOnFailure(s *scope, failure error) explain.Ve
 func verdictOn(s *scope) explain.Verdict {
 	switch name := s.cluster.Name; {
 	case !s.cluster.DeletionTimestamp.IsZero():
-		return explain.Deletion(s.observed, s.cluster.DeletionTimestamp.Time, listed(s.releasing))
+		verdict := explain.Deletion(s.observed, s.cluster.DeletionTimestamp.Time, listed(s.releasing))
+		if s.unswept != "" {
+			verdict.Message += "; " + s.unswept
+		}
+		for _, f := range s.findings.Errors() {
+			verdict.Message += "; " + f.Problem
+		}
+		return verdict
 	case s.findings.Refused():
 		return verdictOf(s.findings, "")
 	case s.cluster.Spec.IsPaused():

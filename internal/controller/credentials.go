@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -20,13 +21,17 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// watchCredentials starts a cache of its own, since the manager's has only clusters' Secrets.
-func (b *base) watchCredentials(mgr ctrl.Manager) (err error) {
+// watchCredentials starts a cache of its own, since the manager's has only the Secrets made for clusters. It holds the others' metadata.
+func (b *base) watchCredentials(mgr ctrl.Manager) error {
+	others, err := labels.Parse("!" + clusterv1.ClusterNameLabel)
+	if err != nil {
+		return err
+	}
 	b.credentials, err = cache.New(mgr.GetConfig(), cache.Options{
-		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(),
-		DefaultNamespaces: map[string]cache.Config{v1.CredentialsNamespace: {}},
+		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), DefaultLabelSelector: others,
 	})
 	if err != nil {
 		return err
@@ -34,10 +39,17 @@ func (b *base) watchCredentials(mgr ctrl.Manager) (err error) {
 	return mgr.Add(b.credentials)
 }
 
+func (b base) onSecrets(ask handler.MapFunc) source.Source {
+	secrets := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
+	return source.Kind[client.Object](b.credentials, secrets, handler.EnqueueRequestsFromMapFunc(ask))
+}
+
 // onCredentials asks for what depends on a Site whenever the Site's Secret changes.
 func (b base) onCredentials(ofSite handler.MapFunc) source.Source {
-	secrets := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"}}
-	return source.Kind[client.Object](b.credentials, secrets, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, secret client.Object) (requests []ctrl.Request) {
+	return b.onSecrets(func(ctx context.Context, secret client.Object) (requests []ctrl.Request) {
+		if secret.GetNamespace() != v1.CredentialsNamespace {
+			return nil
+		}
 		var sites v1.SiteList
 		if err := b.client.List(ctx, &sites); err != nil {
 			ctrl.LoggerFrom(ctx).Error(err, "Cannot list Sites")
@@ -48,16 +60,29 @@ func (b base) onCredentials(ofSite handler.MapFunc) source.Source {
 			}
 		}
 		return requests
-	}))
+	})
 }
 
-// secret implements site.SecretReader.
-func (b base) secret(ctx context.Context, name string) (site.Credentials, error) {
-	secret, err := find[corev1.Secret](ctx, b.live, client.ObjectKey{Namespace: v1.CredentialsNamespace, Name: name})
-	if secret == nil {
-		return nil, cmp.Or(err, site.ErrNoSecret)
+// secrets reads none that was made for a cluster, or a tenant could borrow another's copy.
+func (b base) secrets(namespace string) site.SecretReader {
+	return func(ctx context.Context, name string) (site.Credentials, error) {
+		secret, err := find[corev1.Secret](ctx, b.live, client.ObjectKey{Namespace: namespace, Name: name})
+		if secret == nil {
+			return nil, cmp.Or(err, site.ErrNoSecret)
+		}
+		if metav1.HasLabel(secret.ObjectMeta, v1.LabelClusterID) || metav1.HasLabel(secret.ObjectMeta, clusterv1.ClusterNameLabel) {
+			return nil, site.ErrClustersSecret
+		}
+		return secret.Data, nil
 	}
-	return secret.Data, nil
+}
+
+func (b base) copyOf(ctx context.Context, namespace, clusterID string) (site.Credentials, error) {
+	own, err := find[corev1.Secret](ctx, b.live, client.ObjectKey{Namespace: namespace, Name: names.Credentials(clusterID)})
+	if own == nil {
+		return nil, err
+	}
+	return own.Data, nil
 }
 
 func credentialsKey(s *scope) client.ObjectKey {
@@ -84,8 +109,8 @@ func (r *clusterReconciler) ownCredentials(ctx context.Context, s *scope) (*core
 	return own, err
 }
 
-// copyCredentials keeps the provider's copy the same as the Site's Secret. If
-// that is gone or spoilt, which the Site's own status says, the last good copy stays.
+// copyCredentials keeps the provider's copy the same as the cluster's Secret, or else the Site's. If
+// that is gone, spoilt or for another scope, the last good copy stays.
 //
 // The copy has no owner of ours: a provider that finds a second one leaves its finalizer on.
 func (r *clusterReconciler) copyCredentials(ctx context.Context, s *scope) error {
@@ -96,13 +121,26 @@ func (r *clusterReconciler) copyCredentials(ctx context.Context, s *scope) error
 	if provider, _ := r.providers.For(&s.revision.Spec.Site); provider == nil || !provider.Handles(&at.Spec) {
 		return nil
 	}
-	data, err := r.providers.Login(at, r.secret)(ctx)
-	if errors.As(err, new(site.Problem)) {
-		return nil
-	} else if err != nil {
-		return err
+	login, field, named := r.providers.Login(at, r.secrets(v1.CredentialsNamespace)), "spec.site", s.revision.Spec.Cluster.Credentials
+	if named != "" {
+		login, field = r.providers.OwnLogin(at, s.key.Namespace, named, r.secrets(s.key.Namespace)), "spec.credentials"
 	}
 	own, err := r.ownCredentials(ctx, s)
+	if err != nil {
+		return fmt.Errorf("copying the credentials: %w", err)
+	}
+	data, err := login(ctx)
+	// The Site's status speaks for its Secret, and a simulated cluster needs none.
+	if errors.As(err, new(site.Problem)) && (named == "" || own == nil && r.simulated) {
+		return nil
+	}
+	if err == nil && own != nil {
+		err = data.CheckScope(own.Data)
+	}
+	if problem, ok := errors.AsType[site.Problem](err); ok {
+		s.findings.About(spec.Ref(s.cluster)).Field(field).Error(problem.What, problem.Cure)
+		return nil
+	}
 	switch key := credentialsKey(s); {
 	case err != nil:
 	case own == nil:
@@ -114,7 +152,7 @@ func (r *clusterReconciler) copyCredentials(ctx context.Context, s *scope) error
 		err = r.client.Update(ctx, own)
 	}
 	if err != nil {
-		return fmt.Errorf("copying the Site's credentials: %w", err)
+		return fmt.Errorf("copying the credentials: %w", err)
 	}
 	return nil
 }

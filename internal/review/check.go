@@ -50,9 +50,13 @@ type checker struct {
 }
 
 func (c *checker) connect(provider site.Provider, name string) site.Connection {
-	key := provider.Kind() + "/" + name
+	return c.connectAs(provider, name, c.options.Providers.Login(c.sites[name], c.options.Secret))
+}
+
+func (c *checker) connectAs(provider site.Provider, who string, login site.Login) site.Connection {
+	key := provider.Kind() + "/" + who
 	if c.connections[key] == nil {
-		c.connections[key] = provider.Connect(c.options.Providers.Login(c.sites[name], c.options.Secret))
+		c.connections[key] = provider.Connect(login)
 	}
 	return c.connections[key]
 }
@@ -93,11 +97,15 @@ func (c *checker) image(ctx context.Context, object *v1.NodeImage) {
 }
 
 func (c *checker) cluster(ctx context.Context, cluster Cluster) {
-	revision, isNew := cluster.Revision, cluster.Running == nil
-	if c.sites[revision.Cluster.Site] == nil {
+	revision, who, way := cluster.Revision, cluster.Revision.Cluster.Site, "spec.site"
+	if c.sites[who] == nil {
 		return
 	}
-	connection, makesMachines := c.connect(cluster.Provider, revision.Cluster.Site), cluster.makesMachines()
+	own := revision.Cluster.Credentials
+	if own != "" {
+		who, way = who+"/"+cluster.Object.Namespace+"/"+own, "spec.credentials"
+	}
+	connection, makesMachines := c.connectAs(cluster.Provider, who, c.loginOf(cluster)), cluster.makesMachines()
 	about := func(findings *finding.List) finding.Report {
 		if makesMachines {
 			return findings.About(spec.Ref(cluster.Object))
@@ -112,17 +120,22 @@ func (c *checker) cluster(ctx context.Context, cluster Cluster) {
 			}
 		})
 	}
-	// A running cluster has its own record of both, which may be older.
-	if !isNew || !c.sitesDone[revision.Cluster.Site] {
+	// A running cluster has its own record of both, which may be older, and other credentials may see other things.
+	apart := cluster.Running != nil || own != ""
+	if apart || !c.sitesDone[revision.Cluster.Site] {
 		ask("spec.site", func(report finding.Report) { connection.CheckSite(ctx, report, &revision.Site) })
 	}
 	for _, image := range cluster.bootImages() {
-		if !isNew || !c.imagesDone[image.Name] {
+		if apart || !c.imagesDone[image.Name] {
 			ask("spec.version", func(report finding.Report) { connection.CheckImage(ctx, report, &revision.Site, image.Spec) })
 		}
 	}
 	c.inTurn = append(c.inTurn, func(findings *finding.List) {
-		if reached(ctx, connection, about(findings).Field("spec.site"), "the cluster") {
+		entry := about(findings)
+		if cluster.Running != nil && cluster.Running.Cluster.Credentials != own {
+			entry = findings.About(spec.Ref(cluster.Object))
+		}
+		if reached(ctx, connection, entry.Field(way), "the cluster") && c.inScope(ctx, entry.Field(way), cluster) {
 			cluster.recordLocations(connection.CheckCluster(ctx, about(findings), cluster.asAsked()))
 		}
 	})

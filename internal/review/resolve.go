@@ -122,10 +122,11 @@ func (c *resolver) resolve() bool {
 	onNetwork := c.takeNetwork()
 	spec.WarnOfOtherOverrides(c.report, &asked, c.Provider.Kind())
 	c.Provider.ValidateCluster(c.report.Field("spec"), &c.Revision.Site, &asked)
-	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && !c.Findings[before:].Refused() {
+	c.checkOwnCredentials()
+	c.takeRequest()
+	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && hasImages && !c.Findings[before:].Refused() {
 		validator.ValidateChange(c.report.Field("spec"), c.Running, c.Revision)
 	}
-	c.takeRequest()
 	return hasImages && onNetwork && !c.Findings[before:].Refused()
 }
 

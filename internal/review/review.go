@@ -4,6 +4,7 @@
 package review
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -60,6 +61,10 @@ type Options struct {
 	Today     string
 	// Secret reads a Site's credentials, for Check.
 	Secret site.SecretReader
+	// OwnSecrets reads those that the clusters of a namespace name.
+	OwnSecrets func(namespace string) site.SecretReader
+	// Copy, if set, returns a running cluster's copy, or nil if it has none.
+	Copy func(ctx context.Context, namespace, clusterID string) (site.Credentials, error)
 	// MayArrive makes a missing reference a warning. GitOps tools dry-run a
 	// whole commit before they apply any of it, so admission cannot insist.
 	MayArrive bool

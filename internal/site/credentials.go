@@ -1,11 +1,13 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
 // Credentials is the data of a Secret.
@@ -23,30 +25,58 @@ func (c Credentials) Login() Login {
 	return func(context.Context) (Credentials, error) { return c, nil }
 }
 
-// SecretReader returns the data of a Secret in v1.CredentialsNamespace, or ErrNoSecret.
+// CheckScope refuses credentials for another scope than a cluster's copy has, since its machines cannot follow.
+func (c Credentials) CheckScope(copied Credentials) error {
+	was, is := string(copied[ScopeKey]), string(c[ScopeKey])
+	if was == "" || was == is {
+		return nil
+	}
+	return Problem{
+		What: fmt.Sprintf("the credentials are for %s, and the cluster is in %s", cmp.Or(finding.Printable(is), "no known place"), finding.Printable(was)),
+		Cure: "give it credentials for where it is; until then it keeps those that it has",
+	}
+}
+
+// SecretReader returns the data of a Secret in one namespace, or ErrNoSecret.
 type SecretReader func(ctx context.Context, name string) (Credentials, error)
 
-// ErrNoSecret says that a Site's Secret does not exist.
-var ErrNoSecret = errors.New("no such Secret")
+var (
+	// ErrNoSecret says that a Secret does not exist.
+	ErrNoSecret = errors.New("no such Secret")
+	// ErrClustersSecret says that a Secret was made for one cluster, and is not for another to use.
+	ErrClustersSecret = errors.New("it was made for a cluster")
+)
 
-// Login returns the way to a Site's credentials. What is wrong with the Secret comes as a Problem.
+// Login returns the way to a Site's credentials, in v1.CredentialsNamespace. What is wrong with the Secret comes as a Problem.
 func (p Providers) Login(at *v1.Site, read SecretReader) Login {
+	cure := fmt.Sprintf("run: slipway site login %s (with -f FILE if the Site is not applied yet)", at.Name)
+	return p.login(at, v1.CredentialsNamespace, at.Spec.Credentials, read, cure)
+}
+
+// OwnLogin is Login for the Secret that a cluster names in its own namespace.
+func (p Providers) OwnLogin(at *v1.Site, namespace, name string, read SecretReader) Login {
+	return p.login(at, namespace, name, read, fmt.Sprintf("run: slipway site login %s --secret-name %s -n %s", at.Name, name, namespace))
+}
+
+func (p Providers) login(at *v1.Site, namespace, name string, read SecretReader, cure string) Login {
 	return func(ctx context.Context) (Credentials, error) {
 		provider, settings := p.For(&at.Spec)
 		if provider == nil || settings.Credentials == "" {
 			return nil, Problem{"Site " + at.Name + " has no credentials that this Slipway can use", "correct the Site"}
 		}
-		name := v1.CredentialsNamespace + "/" + settings.Credentials
-		cure := fmt.Sprintf("run: slipway site login %s (with -f FILE if the Site is not applied yet)", at.Name)
-		secret, err := read(ctx, settings.Credentials)
-		if errors.Is(err, ErrNoSecret) {
-			return nil, Problem{"there is no Secret " + name, cure}
-		} else if err != nil {
-			return nil, fmt.Errorf("reading Secret %s: %w", name, err)
+		full := namespace + "/" + name
+		secret, err := read(ctx, name)
+		switch {
+		case errors.Is(err, ErrNoSecret):
+			return nil, Problem{"there is no Secret " + full, cure}
+		case errors.Is(err, ErrClustersSecret):
+			return nil, Problem{fmt.Sprintf("Secret %s cannot be used: %v", full, err), `name one that "slipway site login --secret-name" has made`}
+		case err != nil:
+			return nil, fmt.Errorf("reading Secret %s: %w", full, err)
 		}
 		credentials, err := provider.Credentials(settings, secret)
 		if err != nil {
-			return nil, Problem{fmt.Sprintf("Secret %s cannot be used: %v", name, err), cure}
+			return nil, Problem{fmt.Sprintf("Secret %s cannot be used: %v", full, err), cure}
 		}
 		return credentials, nil
 	}

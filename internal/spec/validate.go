@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -68,6 +69,13 @@ func validateImageName(r finding.Report, name string) {
 	}
 }
 
+// ValidateCredentialsName checks the name of a cluster's own Secret.
+func ValidateCredentialsName(r finding.Report, name string) {
+	if validateImageName(r, name); strings.HasPrefix(name, names.Credentials("")) {
+		r.Error("names that start with "+names.Credentials("")+" are those of clusters' copies", "choose another")
+	}
+}
+
 // ValidateCluster checks a ManagedCluster, already merged with its template if it has one.
 func ValidateCluster(r finding.Report, object *v1.ManagedCluster) {
 	ValidatePartialCluster(r, object)
@@ -95,6 +103,9 @@ func validateClusterSpec(r finding.Report, name string, given *v1.ManagedCluster
 	cluster := DefaultCluster(given)
 	if cluster.Version != "" {
 		validateVersion(r.Field("version"), cluster.Version, versionExample)
+	}
+	if cluster.Credentials != "" {
+		ValidateCredentialsName(r.Field("credentials"), cluster.Credentials)
 	}
 	validateControlPlane(r.Field("controlPlane"), cluster.ControlPlane)
 	if !validateCount(r.Field("nodeGroups"), len(cluster.NodeGroups), maxGroups, "node groups") {
