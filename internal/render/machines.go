@@ -55,7 +55,7 @@ func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReferen
 		// Here and below it is the default, but a patch beside it fits the schema only with it.
 		controlPlane.Rollout.Strategy.Type = controlplanev1.RollingUpdateStrategyType
 	}
-	if healing.RenewCertificates {
+	if healing.RenewCertificates && !b.infrastructure.KeepControlPlane {
 		controlPlane.Rollout.Before.CertificatesExpiryDays = renewCertificatesDaysAhead
 	}
 	b.add(ControlPlaneKind, names.Group(b.Key.Name, b.group), controlPlane)

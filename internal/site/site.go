@@ -64,6 +64,8 @@ type Infrastructure struct {
 	MachineTemplateKind schema.GroupVersionKind
 	// MachineSpec returns the spec.template.spec of a group's machine template.
 	MachineSpec func(group string, size v1.MachineSize) any
+	// KeepControlPlane says that the cluster would not survive a new control-plane machine, so none comes for new certificates.
+	KeepControlPlane bool
 
 	// Registration is how kubeadm registers every node.
 	Registration bootstrapv1.NodeRegistrationOptions

@@ -16,7 +16,7 @@ const (
 
 	// Ignition fills in nothing, so a command does, from what Flatcar's metadata agent writes.
 	idMark, nameMark = "SERVER_UUID", "server-host-name"
-	fillIn           = `. /run/metadata/flatcar && sed -i -e "s#openstack:///` + idMark + `#openstack:///$COREOS_OPENSTACK_INSTANCE_UUID#"` +
+	fillIn           = `. /run/metadata/flatcar; sed -i -e "s#openstack:///` + idMark + `#openstack:///${COREOS_OPENSTACK_INSTANCE_UUID:?}#"` +
 		` -e "s#name: ` + nameMark + `#name: ${COREOS_OPENSTACK_HOSTNAME%%.*}#" /etc/kubeadm.yml`
 
 	// Cluster API's unit waits for neither that agent nor the runtime, and its PATH lacks Flatcar's place for added programs.

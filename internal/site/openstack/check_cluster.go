@@ -97,6 +97,10 @@ func (c *connection) checkGroup(ctx context.Context, r finding.Report, cluster s
 		switch matches, err := c.imagesCalled(ctx, ref); {
 		case image != nil:
 			checkFit(r.Field("size"), s, flavor, image)
+			old, recorded := revision.LocationOf(group, boots.Ref)
+			if recorded && old.ID != image.ID && group == names.ControlPlane && !*settingsOf(&revision.Site, &revision.Cluster).LoadBalancer {
+				refuseReplacement(r)
+			}
 			locations = append(locations, v1.ImageLocation{Group: group, Ref: boots.Ref, ID: image.ID})
 		case err != nil && ref == boots.Ref:
 			// A template that named it now would replace every machine once its ID is known.

@@ -82,7 +82,7 @@ func (c cloud) normal() (cloud, error) {
 	a := &c.Auth
 	var err error
 	if a.URL, err = identityURL(a.URL); err != nil {
-		return c, errors.New("it has no auth_url")
+		return c, errors.New("it has no valid auth_url")
 	}
 	domain := func(id, name *string) {
 		if *id+*name == "" {
@@ -158,9 +158,14 @@ func (Provider) Credentials(at *v1.SiteSpec, secret site.Credentials) (site.Cred
 		return nil, errors.New("its cacert holds no certificate in PEM form")
 	}
 	c.Region, c.Interface = cmp.Or(at.OpenStack.Region, c.Region), at.OpenStack.Interface
-	credentials := credentialsOf(c, authority, "")
-	if project := strings.TrimSpace(string(secret[keyProject])); project != "" {
-		credentials[site.ScopeKey] = []byte("project " + project + " in region " + c.Region)
+	// An application credential names no project, so the login has written it down.
+	project := cmp.Or(c.Auth.ProjectID, strings.TrimSpace(string(secret[keyProject])))
+	if project == "" || c.Region == "" {
+		return nil, errors.New("it does not give both its project's ID and its region")
 	}
+	credentials := credentialsOf(c, authority, "")
+	credentials[site.ScopeKey] = []byte(scopeOf(project, c.Region))
 	return credentials, nil
 }
+
+func scopeOf(project, region string) string { return "project " + project + " in region " + region }

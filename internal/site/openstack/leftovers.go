@@ -1,8 +1,8 @@
 package openstack
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -82,7 +82,7 @@ func (c *connection) Sweep(ctx context.Context, revision *v1.ClusterRevisionSpec
 			remove(neutron, func(client *client) error { return floatingips.Delete(ctx, client, address.ID).ExtractErr() })
 		}
 	}
-	return errors.Join(failures...)
+	return cmp.Or(failures...)
 }
 
 // lines describes those of some things that are a cluster's, or says that they could not be listed.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -26,7 +27,11 @@ const (
 
 // LogIn implements site.Cloud.
 func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginRequest) (site.Credentials, error) {
-	given, err := cloudFrom(request)
+	own, err := ownURL(request)
+	if err != nil {
+		return nil, err
+	}
+	given, err := cloudFrom(request, own)
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +42,14 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 	if err != nil {
 		return nil, site.Problem{What: "the credentials cannot be used: " + err.Error(), Cure: sourceCure}
 	}
-	if own := ownURL(request); own != "" && own != c.Auth.URL {
+	if own != "" && own != c.Auth.URL {
 		return nil, site.Problem{What: "the credentials are for " + c.Auth.URL + ", not " + own, Cure: "give those of that cloud, or correct the Site's authURL"}
 	}
 	if given.Verify != nil && !*given.Verify {
 		r.Warn("verify: false is not followed", "give the cloud's authority with --ca-file, if the system does not trust it")
+	}
+	if isExposed(c.Auth.URL) {
+		r.Warn(exposedProblem, exposedCure)
 	}
 	authority, err := authorityOf(request, given, c.Auth.URL)
 	if err != nil {
@@ -63,21 +71,32 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 		}
 	}
 	session.checkRoles(r)
-	c.Region = session.region
+	// A project can be renamed.
+	if c.Region = session.region; !session.isCredential {
+		c.Auth.ProjectID, c.Auth.ProjectName, c.Auth.ProjectDomainID, c.Auth.ProjectDomainName = session.project.ID, "", "", ""
+	}
 	return credentialsOf(c, authority, session.project.ID), nil
 }
 
 // ownURL is the Keystone that the Site or the command names, if either does.
-func ownURL(request site.LoginRequest) string {
-	if request.Site != nil {
-		return request.Site.OpenStack.AuthURL
+func ownURL(request site.LoginRequest) (own string, err error) {
+	if request.URL != "" {
+		if own, err = identityURL(request.URL); err != nil {
+			return "", site.Problem{What: "--url: " + err.Error(), Cure: "leave it out, since the credentials have it"}
+		}
 	}
-	own, _ := identityURL(request.URL)
-	return own
+	if request.Site == nil {
+		return own, nil
+	}
+	sites := request.Site.OpenStack.AuthURL
+	if own != "" && own != sites {
+		return "", site.Problem{What: "the Site's authURL is " + sites + ", not " + own, Cure: "leave --url out, or change the Site first"}
+	}
+	return sites, nil
 }
 
 // cloudFrom looks where OpenStack's own client does.
-func cloudFrom(request site.LoginRequest) (cloud, error) {
+func cloudFrom(request site.LoginRequest, own string) (cloud, error) {
 	env, data := request.Getenv, request.Given
 	if data == nil && env("OS_CLOUD") == "" && env("OS_AUTH_URL") != "" {
 		return cloud{
@@ -91,10 +110,16 @@ func cloudFrom(request site.LoginRequest) (cloud, error) {
 			},
 		}, nil
 	}
+	if path := env("OS_CLIENT_CONFIG_FILE"); data == nil && path != "" {
+		var err error
+		if data, err = readSmall(path); err != nil {
+			return cloud{}, site.Problem{What: "the file that OS_CLIENT_CONFIG_FILE names cannot be read, or is over 512 KiB", Cure: sourceCure}
+		}
+	}
 	config := cmp.Or(env("XDG_CONFIG_HOME"), filepath.Join(env("HOME"), ".config"))
-	for _, path := range []string{env("OS_CLIENT_CONFIG_FILE"), "clouds.yaml", filepath.Join(config, "openstack", "clouds.yaml"), "/etc/openstack/clouds.yaml"} {
+	for _, path := range []string{"clouds.yaml", filepath.Join(config, "openstack", "clouds.yaml"), "/etc/openstack/clouds.yaml"} {
 		// A file that merely lies about is used only for the cloud that is named.
-		if data == nil && env("OS_CLOUD")+env("OS_CLIENT_CONFIG_FILE") != "" {
+		if data == nil && env("OS_CLOUD") != "" {
 			data, _ = readSmall(path)
 		}
 	}
@@ -103,7 +128,7 @@ func cloudFrom(request site.LoginRequest) (cloud, error) {
 	if data == nil || yaml.Unmarshal(data, &file) != nil || len(file.Clouds) == 0 {
 		return cloud{}, site.Problem{What: "no clouds.yaml with a cloud in it was found, and OS_AUTH_URL is not set", Cure: sourceCure}
 	}
-	return chooseCloud(file.Clouds, env("OS_CLOUD"), ownURL(request))
+	return chooseCloud(file.Clouds, env("OS_CLOUD"), own)
 }
 
 func chooseCloud(clouds map[string]cloud, name, own string) (cloud, error) {
@@ -145,7 +170,7 @@ func authorityOf(request site.LoginRequest, given cloud, server string) (authori
 		}
 		source = "the cacert file " + finding.Quote(path)
 		if data, err = readSmall(path); err != nil {
-			return nil, site.Problem{What: source + " cannot be read", Cure: "correct the path, or give the authority with --ca-file"}
+			return nil, site.Problem{What: source + " cannot be read, or is over 512 KiB", Cure: "correct the path, or give the authority with --ca-file"}
 		}
 	}
 	if data == nil {
@@ -171,5 +196,9 @@ func readSmall(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxFile))
+	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
+	if len(data) > maxFile {
+		return nil, errors.New("it is too large")
+	}
+	return data, err
 }

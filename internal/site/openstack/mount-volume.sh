@@ -16,7 +16,7 @@ done
 mkdir -p "$dir"
 [ -z "$service" ] || systemctl stop "$service"
 mkfs.ext4 -q -L "$label" -d "$dir" "$disk"
-echo "LABEL=$label $dir ext4 defaults 0 2" >>/etc/fstab
+echo "LABEL=$label $dir ext4 defaults 0 2" | tee -a /etc/fstab
 mount "$disk" "$dir"
 # kubeadm wants etcd's folder empty.
 rmdir "$dir/lost+found"

@@ -71,33 +71,42 @@ func cinderQuotas(ctx context.Context, c *connection) (map[string]quota, error) 
 
 func neutronQuotas(ctx context.Context, c *connection) (map[string]quota, error) {
 	return ask(ctx, c, neutron, "Neutron's quotas", func(client *client) (map[string]quota, error) {
-		all, err := quotas.GetDetail(ctx, client, c.session.project.ID).Extract()
-		if err != nil {
+		// The library would read a quota that Neutron does not keep as one of 0.
+		var reply struct {
+			Quota map[string]struct{ Used, Reserved, Limit int }
+		}
+		if err := quotas.GetDetail(ctx, client, c.session.project.ID).ExtractInto(&reply); err != nil {
 			return nil, err
 		}
-		of := func(q quotas.QuotaDetail) quota { return quota{q.Used + q.Reserved, q.Limit} }
-		return map[string]quota{
-			"ports": of(all.Port), "networks": of(all.Network), "subnets": of(all.Subnet), "routers": of(all.Router),
-			"floating-ips": of(all.FloatingIP), "secgroups": of(all.SecurityGroup),
-		}, nil
+		all := map[string]quota{}
+		for key, name := range map[string]string{
+			"port": "ports", "network": "networks", "subnet": "subnets", "router": "routers", "floatingip": "floating-ips", "security_group": "secgroups",
+		} {
+			if q, kept := reply.Quota[key]; kept {
+				all[name] = quota{q.Used + q.Reserved, q.Limit}
+			}
+		}
+		return all, nil
 	})
 }
 
 // octaviaQuotas has to count for itself.
 func octaviaQuotas(ctx context.Context, c *connection) (map[string]quota, error) {
 	var existing []loadbalancers.LoadBalancer
-	var allowed *balancerquotas.Quota
+	var limit int
 	var listErr, quotaErr error
 	site.All(func() { existing, listErr = c.balancers(ctx) }, func() {
-		allowed, quotaErr = ask(ctx, c, octavia, "Octavia's quotas", func(client *client) (*balancerquotas.Quota, error) {
-			return balancerquotas.Get(ctx, client, c.session.project.ID).Extract()
+		limit, quotaErr = ask(ctx, c, octavia, "Octavia's quotas", func(client *client) (int, error) {
+			// The library would read null, which stands for the cloud's default, as 0. The key has two spellings.
+			var reply struct{ Quota map[string]*int }
+			err := balancerquotas.Get(ctx, client, c.session.project.ID).ExtractInto(&reply)
+			return *cmp.Or(reply.Quota["loadbalancer"], reply.Quota["load_balancer"], new(-1)), err
 		})
 	})
 	if err := cmp.Or(listErr, quotaErr); err != nil {
 		return nil, err
 	}
-	// The library reads null, which stands for the cloud's default, as 0.
-	return map[string]quota{"loadbalancer": {len(existing), cmp.Or(allowed.Loadbalancer, -1)}}, nil
+	return map[string]quota{"loadbalancer": {len(existing), limit}}, nil
 }
 
 func (c *connection) balancers(ctx context.Context) ([]loadbalancers.LoadBalancer, error) {

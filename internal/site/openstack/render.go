@@ -14,6 +14,8 @@ func (Provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
 		Cluster:             site.Object{Kind: infrastructure.WithKind("OpenStackCluster"), Spec: clusterOf(revision)},
 		MachineTemplateKind: infrastructure.WithKind("OpenStackMachineTemplate"),
 		MachineSpec:         func(group string, size v1.MachineSize) any { return machineOf(revision, group, size) },
+		// The provider would delete the API's floating IP with the machine.
+		KeepControlPlane: !*settingsOf(&revision.Site, &revision.Cluster).LoadBalancer,
 	}
 	addBootstrap(&rendered, revision)
 	return rendered

@@ -64,6 +64,9 @@ func logIn(ctx context.Context, credentials site.Credentials, wrap func(http.Rou
 	} else {
 		s.region, s.err = s.chooseRegion(c.Region)
 	}
+	if claimed, is := string(credentials[site.ScopeKey]), scopeOf(s.project.ID, s.region); s.err == nil && claimed != "" && claimed != is {
+		s.err = site.Problem{What: "the Secret claims to be for " + finding.Printable(claimed) + ", and is for " + is, Cure: `make it with "slipway site login"`}
+	}
 	return s
 }
 

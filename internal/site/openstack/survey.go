@@ -42,8 +42,11 @@ func (c *connection) images(ctx context.Context) (found []site.FoundImage, _ err
 	return found, err
 }
 
-// Survey implements site.Cloud. Neutron hands out the addresses, so it needs none.
-func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, _ string) (v1.SiteSpec, []site.FoundImage, error) {
+// Survey implements site.Cloud.
+func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, addresses string) (v1.SiteSpec, []site.FoundImage, error) {
+	if addresses != "" {
+		return v1.SiteSpec{}, nil, site.Problem{What: "on OpenStack, Neutron hands out the addresses", Cure: "leave --addresses out"}
+	}
 	c := connect(login)
 	found, err := c.images(ctx)
 	if err != nil {
@@ -63,7 +66,7 @@ func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, 
 	}
 	if _, err := allBalancerProviders.all(ctx, c); isAbsent(err) {
 		settings.LoadBalancer = new(false)
-		r.Warn("the region has no Octavia, so each cluster has one control-plane machine", "for more, have Octavia installed")
+		r.Warn("the region has no Octavia, so each cluster has one control-plane machine, which cannot be upgraded", "for more than a trial, have Octavia installed")
 	}
 	return v1.SiteSpec{OpenStack: settings}, found, nil
 }

@@ -22,6 +22,8 @@ const (
 	maxEntries = 20
 	maxFlavors = 200
 
+	exposedProblem, exposedCure = "without TLS, anyone on the way can read the credentials", "use the cloud's https address"
+
 	staleCure = `; a running cluster sees a changed Site after "slipway upgrade --refresh"`
 )
 
@@ -38,7 +40,7 @@ func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
 	if _, err := identityURL(settings.AuthURL); err != nil {
 		block.Field("authURL").Error(err.Error(), urlCure)
 	} else if isExposed(settings.AuthURL) {
-		block.Field("authURL").Warn("without TLS, anyone on the way can read the credentials", "use the cloud's https address")
+		block.Field("authURL").Warn(exposedProblem, exposedCure)
 	}
 	validateName(block.Field("region"), settings.Region)
 	if interfaces := []string{"public", "internal"}; !slices.Contains(interfaces, settings.Interface) {
@@ -155,11 +157,11 @@ func (Provider) ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1
 	server, _ := url.Parse(site.OpenStack.AuthURL)
 	keystone, _ := netip.ParsePrefix(cmp.Or(server, &url.URL{}).Hostname() + "/32")
 	validateApart(r, cluster, keystone, "Keystone's address")
-	if subnet, _ := netip.ParsePrefix(settings.NodeCIDR); settings.Network == "" {
+	if subnet, _ := netip.ParsePrefix(settings.NodeCIDR); settings.Network == "" && subnet.Addr().Is4() {
 		validateApart(r, cluster, subnet, "openstack.nodeCIDR")
 		// The router, DHCP and a load balancer take some.
 		const reserved = 8
-		if room, peak := 1<<(32-subnet.Bits())-reserved, spec.PeakMachines(cluster); subnet.IsValid() && peak > room {
+		if room, peak := 1<<(32-subnet.Bits())-reserved, spec.PeakMachines(cluster); peak > room {
 			r.Field("nodeGroups").Error(fmt.Sprintf("nodeCIDR %s has room for %d machines, and there would be up to %d", subnet, room, peak), "use fewer, or a new cluster with a wider nodeCIDR")
 		}
 	}
@@ -207,16 +209,5 @@ func validateGroup(r finding.Report, site *v1.SiteSpec, cluster *v1.ManagedClust
 	}
 	if a, b := s.EtcdVolume, s.ContainerVolume; a != nil && b != nil && spec.Units(a.Size, gibibyte) == spec.Units(b.Size, gibibyte) && a.Type != b.Type {
 		r.Field("openstack.etcdVolume.size").Error("a machine tells its volumes apart by size, and these two have the same", "make the etcd volume or the container volume 1Gi larger")
-	}
-}
-
-// ValidateChange implements site.ChangeValidator.
-func (Provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevisionSpec) {
-	was, is := fieldsOf(settingsOf(&running.Site, &running.Cluster)), fieldsOf(settingsOf(&next.Site, &next.Cluster))
-	for _, key := range fixedKeys {
-		if before, after := cmp.Or(string(was[key]), "unset"), cmp.Or(string(is[key]), "unset"); before != after {
-			r.Field("openstack").Field(key).Error(fmt.Sprintf("a running cluster cannot go from %s to %s, because the provider does not allow it", before, after),
-				"keep it as it was, or make a new cluster")
-		}
 	}
 }

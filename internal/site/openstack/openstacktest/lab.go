@@ -1,0 +1,140 @@
+package openstacktest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/gophercloud/gophercloud/v2"
+	"github.com/gophercloud/gophercloud/v2/openstack"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/slipway-k8s/slipway/test/harness"
+)
+
+// Lab is real Keystone, Glance, Nova, Neutron and Cinder on loopback. No guest runs, and no packet is forwarded.
+type Lab struct {
+	// Clouds is the path of a clouds.yaml with admin, the members alice and bob of projects alpha and beta, and alpha's reader rita.
+	Clouds  string
+	AuthURL string
+}
+
+// StartLab starts a fresh one until the test ends.
+func StartLab(t testing.TB) *Lab {
+	t.Helper()
+	tool, dir, port := harness.Assets(t, "tools", "openstack-lab"), t.TempDir(), freePorts(t)
+	t.Cleanup(func() { harness.MustExec(t, exec.CommandContext(context.Background(), tool, "down", dir)) })
+	harness.MustExec(t, exec.CommandContext(t.Context(), tool, "up", dir, "--port", fmt.Sprint(port)))
+	return &Lab{Clouds: filepath.Join(dir, "clouds.yaml"), AuthURL: fmt.Sprintf("http://127.0.0.1:%d/v3", port)}
+}
+
+// freePorts returns the first of as many in a row as a lab takes, below those that the kernel hands out.
+func freePorts(t testing.TB) int {
+	const needed = 7
+	for port, free := 26000, 0; port < 27000; port++ {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", fmt.Sprint("127.0.0.1:", port))
+		if err != nil {
+			free = 0
+			continue
+		}
+		require.NoError(t, listener.Close())
+		if free++; free == needed {
+			return port - needed + 1
+		}
+	}
+	t.Fatal("the ports from 26000 are taken")
+	return 0
+}
+
+// User calls the lab's APIs, to set a test's scene or see what came of it.
+type User struct {
+	t           testing.TB
+	provider    *gophercloud.ProviderClient
+	ID, Project string
+}
+
+// As logs in as one of those in Clouds.
+func (l *Lab) As(t testing.TB, name string) User {
+	t.Helper()
+	data, err := os.ReadFile(l.Clouds)
+	require.NoError(t, err)
+	var file struct {
+		Clouds map[string]struct{ Auth map[string]string }
+	}
+	require.NoError(t, yaml.Unmarshal(data, &file))
+	auth := file.Clouds[name].Auth
+	provider, err := openstack.AuthenticatedClient(t.Context(), gophercloud.AuthOptions{
+		IdentityEndpoint: l.AuthURL, Username: name, Password: auth["password"], DomainID: "default", TenantName: auth["project_name"],
+	})
+	require.NoError(t, err)
+	var token struct{ User, Project struct{ ID string } }
+	require.NoError(t, provider.GetAuthResult().(interface{ ExtractInto(any) error }).ExtractInto(&token))
+	return User{t, provider, token.User.ID, token.Project.ID}
+}
+
+// Call sends a request to a service, by its type in the catalogue. Bytes are sent as they are, and the rest as JSON.
+func (u User) Call(method, service, path string, body any) (answer Object) {
+	u.t.Helper()
+	base, err := u.provider.IdentityEndpoint, error(nil)
+	if service != "identity" {
+		base, err = u.provider.EndpointLocator(gophercloud.EndpointOpts{Type: service, Availability: gophercloud.AvailabilityPublic})
+		require.NoError(u.t, err)
+	}
+	options := &gophercloud.RequestOpts{
+		JSONBody: body, KeepResponseBody: true, OkCodes: []int{200, 201, 202, 204}, MoreHeaders: map[string]string{"X-OpenStack-Nova-API-Version": "2.60"},
+	}
+	if raw, ok := body.([]byte); ok {
+		options.JSONBody, options.RawBody, options.MoreHeaders["Content-Type"] = nil, bytes.NewReader(raw), "application/octet-stream"
+	}
+	// A clean-up runs after the test's context has ended.
+	response, err := u.provider.Request(context.Background(), method, base+path, options)
+	require.NoError(u.t, err)
+	defer response.Body.Close()
+	if err := json.NewDecoder(response.Body).Decode(&answer); !errors.Is(err, io.EOF) {
+		require.NoError(u.t, err)
+	}
+	return answer
+}
+
+// Make posts one thing under its key, and returns its ID.
+func (u User) Make(service, path, key string, thing Object) string {
+	u.t.Helper()
+	id, _ := u.Call(http.MethodPost, service, path, Object{key: thing})[key].(Object)["id"].(string)
+	return id
+}
+
+// List returns the things under a key of a reply.
+func (u User) List(service, path, key string) (things []Object) {
+	u.t.Helper()
+	for _, thing := range u.Call(http.MethodGet, service, path, nil)[key].([]any) {
+		things = append(things, thing.(Object))
+	}
+	return things
+}
+
+// Network returns the ID of the one with a name.
+func (u User) Network(name string) string {
+	u.t.Helper()
+	return u.List("network", "v2.0/networks?name="+name, "networks")[0]["id"].(string)
+}
+
+// Upload makes an image that boots nothing, and returns its ID.
+func (u User) Upload(name string, properties Object) string {
+	u.t.Helper()
+	image := Object{"name": name, "disk_format": "raw", "container_format": "bare"}
+	maps.Copy(image, properties)
+	id := u.Call(http.MethodPost, "image", "v2/images", image)["id"].(string)
+	u.Call(http.MethodPut, "image", "v2/images/"+id+"/file", make([]byte, 4096))
+	return id
+}
