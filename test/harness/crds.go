@@ -14,7 +14,7 @@ import (
 
 // InstallCRDs installs those of an upstream provider from the assets, with the
 // label by which Cluster API finds the version that keeps its contract.
-func (p *Plane) InstallCRDs(t testing.TB, repository, version string) {
+func (p *Plane) InstallCRDs(t testing.TB, repository, contract, version string) {
 	t.Helper()
 	files, err := filepath.Glob(Assets(t, "upstream", repository, "crds", "*.yaml"))
 	require.NoError(t, err)
@@ -25,7 +25,7 @@ func (p *Plane) InstallCRDs(t testing.TB, repository, version string) {
 		require.NoError(t, err)
 		crd := &apiextensionsv1.CustomResourceDefinition{}
 		require.NoError(t, yaml.Unmarshal(data, crd))
-		crd.Labels = map[string]string{"cluster.x-k8s.io/v1beta2": version}
+		crd.Labels = map[string]string{"cluster.x-k8s.io/" + contract: version}
 		require.NoError(t, admin.Create(t.Context(), crd))
 		Eventually(t, func(c *assert.CollectT) {
 			_, err := admin.RESTMapper().RESTMapping(schema.GroupKind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}, version)

@@ -33,7 +33,7 @@ const moreProxmoxImages = `
 // TestProxmox has the provider's real CRDs, and the simulator in place of its manager.
 func TestProxmox(t *testing.T) {
 	server, p := proxmoxtest.New(t), harness.NewSimulatedPlane(t)
-	p.InstallCRDs(t, "cluster-api-provider-proxmox", "v1alpha2")
+	p.InstallCRDs(t, "cluster-api-provider-proxmox", "v1beta2", "v1alpha2")
 	example, err := os.ReadFile(filepath.Join(harness.Root(), "examples", "proxmox", "site.yaml"))
 	require.NoError(t, err)
 	p.Must(t, "apply", "-f", p.Write(t, "pve.yaml", strings.Replace(string(example), "https://pve.example.org:8006", server.URL, 1)+moreProxmoxImages))
