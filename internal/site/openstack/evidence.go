@@ -48,8 +48,13 @@ func (c *connection) BootLog(ctx context.Context, revision *v1.ClusterRevisionSp
 	}
 	server := found[0]
 	lines := []string{fmt.Sprintf("server %s is %s", server.ID, server.Status)}
-	if server.Fault.Message != "" {
-		return append(lines, "its fault: "+server.Fault.Message)
+	if server.Status == "ERROR" {
+		// A list lacks the fault of a server that never got a host.
+		whole, err := ask(ctx, c, nova, "server "+server.ID, func(client *client) (*servers.Server, error) { return servers.Get(ctx, client, server.ID).Extract() })
+		if err != nil {
+			return append(lines, "its fault is not read: "+site.ProblemOf(err).What)
+		}
+		return append(lines, "its fault: "+whole.Fault.Message)
 	}
 	console, err := ask(ctx, c, nova, "console of "+server.ID, func(client *client) (string, error) {
 		return servers.ShowConsoleOutput(ctx, client, server.ID, servers.ShowConsoleOutputOpts{Length: consoleLines}).Extract()

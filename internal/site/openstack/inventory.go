@@ -7,9 +7,7 @@ import (
 	"slices"
 
 	"github.com/gophercloud/gophercloud/v2"
-	volumezones "github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/availabilityzones"
 	"github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/volumetypes"
-	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/availabilityzones"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/flavors"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/keypairs"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/servergroups"
@@ -100,14 +98,8 @@ var (
 		"server group", nova, func(g servergroups.ServerGroup) (string, string) { return g.ID, g.Name },
 		func(c *client) pagination.Pager { return servergroups.List(c, nil) }, servergroups.ExtractServerGroups,
 	}
-	allZones = things[availabilityzones.AvailabilityZone]{
-		"availability zone", nova, func(z availabilityzones.AvailabilityZone) (string, string) { return "", z.ZoneName },
-		availabilityzones.List, availabilityzones.ExtractAvailabilityZones,
-	}
-	allVolumeZones = things[volumezones.AvailabilityZone]{
-		"Cinder zone", cinder, func(z volumezones.AvailabilityZone) (string, string) { return "", z.ZoneName },
-		volumezones.List, volumezones.ExtractAvailabilityZones,
-	}
+	allZones       = zonesOf("availability zone", nova)
+	allVolumeZones = zonesOf("Cinder zone", cinder)
 	allVolumeTypes = things[volumetypes.VolumeType]{
 		"volume type", cinder, func(t volumetypes.VolumeType) (string, string) { return t.ID, t.Name },
 		func(c *client) pagination.Pager { return volumetypes.List(c, nil) }, volumetypes.ExtractVolumeTypes,

@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
+	"github.com/gophercloud/gophercloud/v2"
 	volumelimits "github.com/gophercloud/gophercloud/v2/openstack/blockstorage/v3/limits"
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/limits"
 	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/loadbalancers"
@@ -75,7 +77,9 @@ func neutronQuotas(ctx context.Context, c *connection) (map[string]quota, error)
 		var reply struct {
 			Quota map[string]struct{ Used, Reserved, Limit int }
 		}
-		if err := quotas.GetDetail(ctx, client, c.session.project.ID).ExtractInto(&reply); err != nil {
+		if err := quotas.GetDetail(ctx, client, c.session.project.ID).ExtractInto(&reply); gophercloud.ResponseCodeIs(err, http.StatusNotFound) {
+			return nil, site.Problem{What: "it lacks the extension quota_details", Cure: "see that the project has room for the cluster's ports, networks and floating IPs"}
+		} else if err != nil {
 			return nil, err
 		}
 		all := map[string]quota{}

@@ -145,7 +145,8 @@ func httpClient(authority []byte, wrap func(http.RoundTripper) http.RoundTripper
 		config.RootCAs = x509.NewCertPool()
 		config.RootCAs.AppendCertsFromPEM(authority)
 	}
-	var transport http.RoundTripper = &http.Transport{TLSClientConfig: config, IdleConnTimeout: time.Second}
+	// Some services send a body after a 204, which would spoil the connection for the next call.
+	var transport http.RoundTripper = &http.Transport{TLSClientConfig: config, DisableKeepAlives: true}
 	if wrap != nil {
 		transport = wrap(transport)
 	}

@@ -78,6 +78,7 @@ func (l *Lab) As(t testing.TB, name string) User {
 		IdentityEndpoint: l.AuthURL, Username: name, Password: auth["password"], DomainID: "default", TenantName: auth["project_name"],
 	})
 	require.NoError(t, err)
+	provider.HTTPClient.Transport = &http.Transport{DisableKeepAlives: true}
 	var token struct{ User, Project struct{ ID string } }
 	require.NoError(t, provider.GetAuthResult().(interface{ ExtractInto(any) error }).ExtractInto(&token))
 	return User{t, provider, token.User.ID, token.Project.ID}
