@@ -60,7 +60,14 @@ func verdictOn(s *scope) explain.Verdict {
 	case s.awaitsStack != nil && (!s.cluster.Spec.IsPaused() || !s.cluster.DeletionTimestamp.IsZero()):
 		return *s.awaitsStack
 	case !s.cluster.DeletionTimestamp.IsZero():
-		return explain.Deletion(s.observed, s.cluster.DeletionTimestamp.Time, listed(s.releasing))
+		verdict := explain.Deletion(s.observed, s.cluster.DeletionTimestamp.Time, listed(s.releasing))
+		if s.unswept != "" {
+			verdict.Message += "; " + s.unswept
+		}
+		for _, f := range s.findings.Errors() {
+			verdict.Message += "; " + f.Problem
+		}
+		return verdict
 	case s.findings.Refused():
 		return verdictOf(s.findings, "")
 	case s.cluster.Spec.IsPaused():

@@ -30,6 +30,12 @@ type provider struct {
 	fleet *workload.Fleet
 }
 
+func (p provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevisionSpec) {
+	if validator, ok := p.Provider.(site.ChangeValidator); ok {
+		validator.ValidateChange(r, running, next)
+	}
+}
+
 // Render leaves the endpoint for the simulator to fill in. One from the Site may be a real
 // machine's, and Cluster API could put it in the kubeconfig before the simulator's is there.
 func (p provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {

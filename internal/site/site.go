@@ -64,6 +64,8 @@ type Infrastructure struct {
 	MachineTemplateKind schema.GroupVersionKind
 	// MachineSpec returns the spec.template.spec of a group's machine template.
 	MachineSpec func(group string, size v1.MachineSize) any
+	// KeepControlPlane says that the cluster would not survive a new control-plane machine, so none comes for new certificates.
+	KeepControlPlane bool
 
 	// Registration is how kubeadm registers every node.
 	Registration bootstrapv1.NodeRegistrationOptions
@@ -74,6 +76,8 @@ type Infrastructure struct {
 	ControlPlaneFinalCommands []string
 	// Commands run first on every machine.
 	Commands []string
+	// Prepare, if set, returns more files, and the commands that follow those, for one group's machines.
+	Prepare func(group string) ([]bootstrapv1.File, []string)
 	// Ignition, if set, is a Container Linux Config, and makes the bootstrap data Ignition's and not cloud-init's.
 	Ignition string
 }
