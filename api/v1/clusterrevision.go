@@ -19,7 +19,8 @@ type ClusterRevision struct {
 	Spec ClusterRevisionSpec `json:"spec"`
 }
 
-// ClusterRevisionSpec holds resolved values, with every default filled in.
+// ClusterRevisionSpec holds resolved values, with every default filled in. The specs
+// in it have no schema here: only the manager writes them, and each copy would cost the API server memory.
 type ClusterRevisionSpec struct {
 	// ID is the cluster's short, unique and unchanging identity.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="id is immutable"
@@ -29,9 +30,15 @@ type ClusterRevisionSpec struct {
 	Renderer int32 `json:"renderer"`
 
 	// Cluster is the last ManagedCluster spec that passed every check, merged with its template.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Cluster ManagedClusterSpec `json:"cluster"`
 
 	// Site is the Site's spec from when the cluster was made or last refreshed.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Site SiteSpec `json:"site"`
 
 	// ImageName is the name of the NodeImage that was chosen.
@@ -55,6 +62,9 @@ type ClusterRevisionSpec struct {
 
 	// Template is the ClusterTemplate's spec from when it was last taken.
 	// +optional
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	Template *ManagedClusterSpec `json:"template,omitempty"`
 
 	// Request is the serial of the last request that was taken up.

@@ -18,7 +18,7 @@ import (
 
 // surveyed logs in to a cloud, and proposes documents from what it has.
 func (a *app) surveyed(ctx context.Context, cloud site.Cloud, o initOptions) (*starter, error) {
-	credentials, err := a.logIn(ctx, cloud, o.loginOptions, nil, nil)
+	credentials, err := a.logIn(ctx, cloud, o.loginOptions, site.LoginRequest{})
 	if err != nil {
 		return nil, err
 	}

@@ -33,8 +33,8 @@ func (o *loginOptions) addFlags(cmd *cobra.Command) {
 }
 
 // logIn returns credentials that have passed every stage.
-func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, settings *v1.SiteSpec, stored site.Credentials) (site.Credentials, error) {
-	request := site.LoginRequest{Site: settings, URL: o.url, Getenv: a.Getenv, Stored: stored}
+func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, request site.LoginRequest) (site.Credentials, error) {
+	request.URL, request.Getenv = o.url, a.Getenv
 	var err error
 	if request.Given, err = a.readLoginFile("--from", o.from); err != nil {
 		return nil, err

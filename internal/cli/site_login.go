@@ -65,12 +65,11 @@ func (a *app) runSiteLogin(ctx context.Context, o siteLoginOptions) error {
 	if slices.Contains(*o.paths, stdinPath) && o.from == stdinPath {
 		return refuse("only one of -f and --from can read standard input")
 	}
-	provider, settings, secretName, err := a.loginTarget(ctx, o)
+	provider, request, secretName, err := a.loginTarget(ctx, o)
 	if err != nil {
 		return err
 	}
 	var m *manager
-	var stored site.Credentials
 	if *o.output == "" {
 		if m, err = a.connect(); err != nil {
 			return err
@@ -81,11 +80,11 @@ func (a *app) runSiteLogin(ctx context.Context, o siteLoginOptions) error {
 		return err
 	}
 	if m != nil {
-		if stored, err = m.readSecretAt(ctx, key); err != nil && !errors.Is(err, site.ErrNoSecret) {
+		if request.Stored, err = m.readSecretAt(ctx, key); err != nil && !errors.Is(err, site.ErrNoSecret) {
 			return err
 		}
 	}
-	credentials, err := a.logIn(ctx, provider, o.loginOptions, settings, stored)
+	credentials, err := a.logIn(ctx, provider, o.loginOptions, request)
 	if err != nil {
 		return err
 	}
@@ -118,35 +117,39 @@ func (a *app) loginSecret(m *manager, sites, own string) (client.ObjectKey, erro
 	return key, nil
 }
 
-// loginTarget returns no settings where there is no Site yet.
-func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud, settings *v1.SiteSpec, secretName string, err error) {
+// loginTarget returns an empty request where there is no Site yet.
+func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud, request site.LoginRequest, secretName string, err error) {
 	known, needsNoSite := &spec.Reader{}, o.url != "" || o.kind != ""
 	// A Secret can be printed with no manager at all.
 	if *o.output == "" || len(*o.paths) > 0 || !needsNoSite {
 		if _, known, err = a.sitesAndImages(ctx, *o.paths); err != nil {
-			return nil, nil, "", err
+			return nil, request, "", err
 		}
 	}
 	if len(*o.paths) == 0 && needsNoSite && !slices.Contains(spec.NamesOf(known.Set.Sites), o.name) {
 		if len(validation.IsDNS1123Label(o.name)) > 0 {
-			return nil, nil, "", refuse("give the name that the Site has or will have, of at most 63 lower-case letters, digits and dashes")
+			return nil, request, "", refuse("give the name that the Site has or will have, of at most 63 lower-case letters, digits and dashes")
 		}
 		cloud, err := a.cloudOfKind(o.kind)
-		return cloud, nil, o.name, err
+		return cloud, request, o.name, err
 	}
 	at, err := chooseSite(known.Set.Sites, o.name, "name")
 	if err != nil {
-		return nil, nil, "", err
+		return nil, request, "", err
 	}
 	provider, settings := a.providers.For(&at.Spec)
 	cloud, ok := provider.(site.Cloud)
 	if !ok {
-		return nil, nil, "", refuse("site %s takes no credentials", finding.Quote(at.Name))
+		return nil, request, "", refuse("site %s takes no credentials", finding.Quote(at.Name))
 	}
 	if o.kind != "" && o.kind != provider.Kind() {
-		return nil, nil, "", refuse("site %s is of kind %s; leave --kind out", finding.Quote(at.Name), provider.Kind())
+		return nil, request, "", refuse("site %s is of kind %s; leave --kind out", finding.Quote(at.Name), provider.Kind())
 	}
-	return cloud, settings, settings.Credentials, nil
+	request.Site = settings
+	for _, image := range imagesAt(known, at) {
+		request.Images = append(request.Images, image.Spec.Ref)
+	}
+	return cloud, request, settings.Credentials, nil
 }
 
 // cloudOfKind takes no kind for the first cloud, which needed none while it was the only one.

@@ -6,8 +6,10 @@ import (
 	"time"
 
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -27,13 +29,15 @@ func setupChecks(mgr ctrl.Manager, b base) error {
 	images := func(ctx context.Context, object *v1.NodeImage) (ctrl.Result, error) {
 		return b.recheck(ctx, object.DeepCopy(), object, &object.Status, "the site has the image as declared")
 	}
+	// A check's own report must not set off the next.
+	onSpec := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	return errors.Join(
-		ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}).
+		ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}, onSpec).
 			WatchesRawSource(b.onCredentials(itself)).
 			Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.Site](sites))),
-		ctrl.NewControllerManagedBy(mgr).For(&v1.NodeImage{}).
+		ctrl.NewControllerManagedBy(mgr).For(&v1.NodeImage{}, onSpec).
 			WatchesRawSource(b.onCredentials(b.imagesOfSite)).
-			Watches(&v1.Site{}, handler.EnqueueRequestsFromMapFunc(b.imagesOfSite)).
+			Watches(&v1.Site{}, handler.EnqueueRequestsFromMapFunc(b.imagesOfSite), onSpec).
 			Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.NodeImage](images))),
 	)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -25,7 +27,8 @@ func (r *clusterReconciler) remove(ctx context.Context, s *scope) error {
 			return err
 		}
 		// A credential that has stopped working can be replaced until the last machine is gone.
-		if err := r.copyCredentials(ctx, s); err != nil {
+		err := r.copyCredentials(ctx, s)
+		if err != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) && !errors.As(err, new(takenError)) {
 			return err
 		}
 		if released, err := r.release(ctx, s); err != nil || !released {

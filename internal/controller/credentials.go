@@ -121,9 +121,12 @@ func (r *clusterReconciler) copyCredentials(ctx context.Context, s *scope) error
 	if provider, _ := r.providers.For(&s.revision.Spec.Site); provider == nil || !provider.Handles(&at.Spec) {
 		return nil
 	}
-	login, field, named := r.providers.Login(at, r.secrets(v1.CredentialsNamespace)), "spec.site", s.revision.Spec.Cluster.Credentials
+	// Another address may be another cloud, to which only a refresh takes a cluster.
+	recorded := &v1.Site{ObjectMeta: at.ObjectMeta, Spec: s.revision.Spec.Site}
+	recorded.Spec.Credentials = at.Spec.Credentials
+	login, field, named := r.providers.Login(recorded, r.secrets(v1.CredentialsNamespace)), "spec.site", s.revision.Spec.Cluster.Credentials
 	if named != "" {
-		login, field = r.providers.OwnLogin(at, s.key.Namespace, named, r.secrets(s.key.Namespace)), "spec.credentials"
+		login, field = r.providers.OwnLogin(recorded, s.key.Namespace, named, r.secrets(s.key.Namespace)), "spec.credentials"
 	}
 	own, err := r.ownCredentials(ctx, s)
 	if err != nil {
@@ -146,6 +149,8 @@ func (r *clusterReconciler) copyCredentials(ctx context.Context, s *scope) error
 	case own == nil:
 		err = r.client.Create(ctx, &corev1.Secret{Data: data, ObjectMeta: metav1.ObjectMeta{
 			Namespace: key.Namespace, Name: key.Name, Labels: map[string]string{clusterv1.ClusterNameLabel: s.key.Name, v1.LabelClusterID: s.revision.Spec.ID},
+			// A namespace that is deleted would take it before the machines.
+			Finalizers: []string{finalizer},
 		}})
 	case !equality.Semantic.DeepEqual(site.Credentials(own.Data), data):
 		own.Data = data

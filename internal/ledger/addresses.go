@@ -49,6 +49,11 @@ func (l *Ledger) reserveNodes(r finding.Report, request Request, next *v1.Reserv
 	if lacks <= 0 {
 		return true
 	}
+	if len(network.NodeAddresses) == 0 {
+		r.Error(fmt.Sprintf("the cluster needs more addresses, and the Site no longer has a network %s at %s", finding.Quote(network.Name), network.CIDR),
+			"have it put back with that name and cidr, or use fewer machines")
+		return false
+	}
 	free := l.lowestFree(network.NodeAddresses, lacks)
 	if len(free) < lacks {
 		r.Error(fmt.Sprintf("the cluster can reach %d machines while some are replaced, and network %s has addresses left for %d",

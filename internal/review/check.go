@@ -105,18 +105,14 @@ func (c *checker) cluster(ctx context.Context, cluster Cluster) {
 	if own != "" {
 		who, way = who+"/"+cluster.Object.Namespace+"/"+own, "spec.credentials"
 	}
-	connection, makesMachines := c.connectAs(cluster.Provider, who, c.loginOf(cluster)), cluster.makesMachines()
-	about := func(findings *finding.List) finding.Report {
-		if makesMachines {
-			return findings.About(spec.Ref(cluster.Object))
-		}
-		// A site that is full or down must not keep a cluster from shrinking.
-		return findings.About(spec.Ref(cluster.Object)).Gently()
-	}
+	connection, ref := c.connectAs(cluster.Provider, who, c.loginOf(cluster)), spec.Ref(cluster.Object)
+	var answers []*finding.List
 	ask := func(field string, question func(finding.Report)) {
-		c.together = append(c.together, func(findings *finding.List) {
+		answer := new(finding.List)
+		answers = append(answers, answer)
+		c.together = append(c.together, func(*finding.List) {
 			if connection.Reach(ctx) == nil {
-				question(about(findings).Field(field))
+				question(answer.About(ref).Field(field))
 			}
 		})
 	}
@@ -131,13 +127,25 @@ func (c *checker) cluster(ctx context.Context, cluster Cluster) {
 		}
 	}
 	c.inTurn = append(c.inTurn, func(findings *finding.List) {
-		entry := about(findings)
+		var found finding.List
+		for _, answer := range answers {
+			found = append(found, *answer...)
+		}
+		entry := found.About(ref)
 		if cluster.Running != nil && cluster.Running.Cluster.Credentials != own {
-			entry = findings.About(spec.Ref(cluster.Object))
+			entry = findings.About(ref)
 		}
 		if reached(ctx, connection, entry.Field(way), "the cluster") && c.inScope(ctx, entry.Field(way), cluster) {
-			cluster.recordLocations(connection.CheckCluster(ctx, about(findings), cluster.asAsked()))
+			cluster.recordLocations(connection.CheckCluster(ctx, found.About(ref), cluster.asAsked()))
 		}
+		// A site that is full or down must not keep a cluster from shrinking. Where
+		// its images are decides whether it does only that, so this comes last.
+		if !cluster.makesMachines() {
+			for i := range found {
+				found[i].Severity = v1.SeverityWarning
+			}
+		}
+		*findings = append(*findings, found...)
 	})
 }
 

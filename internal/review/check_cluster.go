@@ -49,7 +49,7 @@ func (c Cluster) recordLocations(found []v1.ImageLocation) {
 
 // makesMachines errs toward yes. The plan, which knows, comes after the checks.
 func (c Cluster) makesMachines() bool {
-	if c.Running == nil || c.Running.Rollout != nil || c.refresh || len(c.Replace) > 0 {
+	if c.Running == nil || c.refresh || len(c.Replace) > 0 {
 		return true
 	}
 	running, had := c.Renderer(), spec.Counts(c.Running)

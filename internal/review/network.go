@@ -20,7 +20,13 @@ func (c *resolver) takeNetwork() bool {
 	case c.Running != nil && len(c.Running.Site.Networks) > 0:
 		own = c.Running.Site.Networks[0]
 		// A refresh takes a network's new settings, but no cluster follows it to another subnet.
-		own = *cmp.Or(sameNetwork(networks, own), &own)
+		same := sameNetwork(networks, own)
+		if same == nil && c.refresh {
+			r.Error(fmt.Sprintf("the cluster is on network %s at %s, which the Site no longer has, and its other settings may not fit that", finding.Quote(own.Name), own.CIDR),
+				"have that network put back in the Site, or do without the refresh")
+			return false
+		}
+		own = *cmp.Or(same, &own)
 	case len(networks) == 0:
 		if asked.Name != "" || asked.Endpoint != "" || len(asked.NodeAddresses) > 0 {
 			r.Warn("the site gives addresses itself, so name, endpoint and nodeAddresses have no effect", "leave them out")

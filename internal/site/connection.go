@@ -3,6 +3,8 @@ package site
 import (
 	"context"
 	"errors"
+	"regexp"
+	"sync"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
@@ -62,3 +64,9 @@ func NotChecked(what string, err error) (problem, cure string) {
 	why := ProblemOf(err)
 	return what + " is not checked: " + why.What, why.Cure
 }
+
+var sourceAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S+:\d+->`) })
+
+// Steady words a network's error without the caller's port. With it, each try
+// would write a new status, and that would set off the next.
+func Steady(err error) string { return sourceAddress().ReplaceAllString(err.Error(), "") }

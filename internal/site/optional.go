@@ -64,7 +64,9 @@ type Cloud interface {
 type LoginRequest struct {
 	// Site is defaulted, or nil if there is none yet.
 	Site *v1.SiteSpec
-	URL  string
+	// Images are the refs of its NodeImages.
+	Images []string
+	URL    string
 	// Given is the cloud's own output, unedited. Without any, the environment is read, and then the person asked.
 	Given  []byte
 	Getenv func(string) string

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -44,6 +45,7 @@ func TestProxmox(t *testing.T) {
 	t.Run("the example is accepted strictly", func(t *testing.T) { proxmoxExampleIsAccepted(t, p) })
 	t.Run("a cluster's life", func(t *testing.T) { proxmoxLife(t, p) })
 	t.Run("clusters made at once", func(t *testing.T) { proxmoxClustersAtOnce(t, p) })
+	t.Run("its namespace is deleted", func(t *testing.T) { proxmoxNamespaceGoes(t, p) })
 	t.Run("Flatcar", func(t *testing.T) { proxmoxFlatcar(t, p) })
 	require.Empty(t, server.Calls(), "a simulated plane called the cloud")
 }
@@ -97,7 +99,7 @@ func proxmoxLife(t *testing.T, p *harness.Plane) {
 		assert.Equal(collect, "rotated", string(own.Data["secret"]))
 	})
 	require.Empty(t, own.OwnerReferences, "the provider would leave its finalizer on")
-	own.Finalizers = []string{"example.org/provider"}
+	own.Finalizers = append(own.Finalizers, "example.org/provider")
 	require.NoError(t, c.admin.Update(t.Context(), own))
 
 	t.Run("scale and upgrade", func(t *testing.T) { proxmoxChanges(clusterOn(t, p, c.name), first) })
@@ -171,4 +173,17 @@ func proxmoxFlatcar(t *testing.T, p *harness.Plane) {
 		require.Contains(t, data, "After=containerd.service")
 		require.Contains(t, data, "COREOS_CUSTOM_INSTANCE_ID")
 	}
+}
+
+func proxmoxNamespaceGoes(t *testing.T, p *harness.Plane) {
+	harness.Long(t)
+	admin, team := p.Client(t), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "team"}}
+	require.NoError(t, admin.Create(t.Context(), team))
+	require.NoError(t, admin.Patch(t.Context(), &v1.Site{ObjectMeta: metav1.ObjectMeta{Name: "pve"}},
+		client.RawPatch(types.MergePatchType, []byte(`{"spec":{"allowedNamespaces":["default","team"]}}`))))
+	p.Must(t, "apply", "-n", team.Name, "--wait", "-f", p.Write(t, "team.yaml", `{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: gone}, spec: {site: pve, version: "1.34"}}`))
+	require.NoError(t, admin.Delete(t.Context(), team))
+	harness.Eventually(t, func(c *assert.CollectT) {
+		assert.ErrorContains(c, admin.Get(t.Context(), client.ObjectKeyFromObject(team), team), "not found")
+	})
 }

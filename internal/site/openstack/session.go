@@ -169,7 +169,7 @@ func explain(service string, err error) site.Problem {
 	case isUntrusted:
 		return site.Problem{What: "cannot trust " + service + ": " + untrusted.Err.Error(), Cure: `give "slipway site login" the cloud's authority, as cacert or with --ca-file`}
 	case unsent:
-		return site.Problem{What: "cannot reach " + service + ": " + transport.Err.Error(), Cure: reachCure}
+		return site.Problem{What: "cannot reach " + service + ": " + site.Steady(transport.Err), Cure: reachCure}
 	case !answered:
 		return site.Problem{What: "the answer of " + service + " is not OpenStack's", Cure: "check the address"}
 	}

@@ -74,17 +74,18 @@ func (k clusterCheck) othersGuests() inventory {
 
 // checkHostsAreUp refuses even one that is down, since the provider asks each allowed host before it picks.
 func (k clusterCheck) checkHostsAreUp() {
-	var down []string
+	reported := false
 	for _, group := range spec.Groups(&k.Revision.Cluster) {
-		for _, name := range k.placement(group).hosts {
-			if host := k.in.host(name); host != nil && host.Status != "online" && !slices.Contains(down, name) {
-				down = append(down, name)
-			}
+		place := k.placement(group)
+		down := slices.DeleteFunc(slices.Clone(place.hosts), func(name string) bool { return k.in.host(name) == nil || k.in.host(name).Status == "online" })
+		switch problem := "the provider makes no machine while an allowed host is down: " + finding.Choices(down); {
+		case len(down) == 0:
+		case place.ownHosts:
+			k.about(group).Error(problem, "bring it back, or give the group other hosts, which replaces its machines")
+		case !reported:
+			reported = true
+			k.report.Field("spec.proxmox.nodes").Error(problem, "bring it back, or list only the others here")
 		}
-	}
-	if down != nil {
-		k.report.Field("spec.proxmox.nodes").Error("the provider makes no machine while an allowed host is down: "+finding.Choices(down),
-			"bring it back, or list only the others here, which replaces no machine")
 	}
 }
 

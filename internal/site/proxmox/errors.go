@@ -42,7 +42,7 @@ func (s session) explain(path string, err error) site.Problem {
 	case isUntrusted:
 		return stage(stageTrust, untrusted.Err.Error(), "use a name that the certificate has, or renew the certificate")
 	case unsent:
-		return stage(stageReach, transport.Err.Error(), reachCure)
+		return stage(stageReach, site.Steady(transport.Err), reachCure)
 	case !answered:
 		return notProxmox(path)
 	case answer.StatusCode == http.StatusUnauthorized:

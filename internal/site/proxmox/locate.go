@@ -22,6 +22,12 @@ func (k clusterCheck) locate(ctx context.Context, group string, place placement,
 		return v1.ImageLocation{}, 0, false
 	}
 	k.checkClone(ctx, group, place, template, config)
+	// The provider sets a tag, and never takes one away.
+	own, has := plugOf(k.settings, k.Revision.Site.Networks[0]), config.plugs()
+	if own.VLAN == nil && len(has) > 0 && has[0].Bridge == own.Bridge && has[0].VLAN != nil {
+		k.about(group).Error(fmt.Sprintf("template %s is on VLAN %d, which its clones would keep, and the Site has none", ref, *has[0].VLAN),
+			"take the tag off the template's network device, or give the Site that vlan")
+	}
 	location := v1.ImageLocation{Group: group, Ref: ref, ID: idOf(template), Host: template.Node, Disk: config.bootDisk()}
 	diskBytes = config.diskBytes(location.Disk)
 	if asked := diskGiB(sizeOf(k.Revision, group)) * gibibyte; asked > 0 && asked < diskBytes {

@@ -36,6 +36,12 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 		c.askHosts(ctx, request.Site.Proxmox.Nodes)
 		c.checkGrants(ctx, r, c.siteGrants(ctx, request.Site)...)
 	}
+	// A token that cannot clone would end all healing.
+	for _, ref := range request.Images {
+		for _, template := range c.copiesOf(ctx, ref) {
+			c.checkGrants(ctx, r, grant{templateRole, []string{"/vms/" + idOf(template)}})
+		}
+	}
 	return credentials, nil
 }
 
