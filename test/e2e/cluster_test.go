@@ -21,7 +21,7 @@ import (
 // longWait bounds a wait for several machines in a row.
 const longWait = 30 * time.Minute
 
-// takesLong keeps a case that is mostly waiting out of "make e2e".
+// takesLong keeps a case that is mostly waiting, or that repeats another, out of "make e2e".
 func takesLong(t *testing.T) {
 	t.Helper()
 	if testing.Short() {

@@ -39,9 +39,13 @@ func TestGoInstall(t *testing.T) {
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + module,
 	}, "go", "install", module+"/cmd/slipway@"+commit)
 
-	p := harness.NewLocalPlane(t, filepath.Join(outside, "slipway"))
-	assert.Contains(t, harness.Decode[buildinfo.Versions](t, p.Must(t, "version", "-o", "json")).Slipway, commit[:12])
-	p.Must(t, "apply", "-f", "site.yaml", "-f", "cluster.yaml", "--wait")
-	requireWhole(t, p, "demo", 2)
-	runHello(t, p.Workload(t, "demo"))
+	installed := filepath.Join(outside, "slipway")
+	assert.Contains(t, harness.Decode[buildinfo.Versions](t, harness.NewPlane(t, installed).Must(t, "version", "-o", "json")).Slipway, commit[:12])
+	t.Run("it makes a cluster", func(t *testing.T) {
+		takesLong(t)
+		p := harness.NewLocalPlane(t, installed)
+		p.Must(t, "apply", "-f", "site.yaml", "-f", "cluster.yaml", "--wait")
+		requireWhole(t, p, "demo", 2)
+		runHello(t, p.Workload(t, "demo"))
+	})
 }
