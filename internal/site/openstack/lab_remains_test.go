@@ -94,10 +94,15 @@ func (l lab) sweep(t *testing.T) {
 	id := revision.ID
 	loose := object{"floating_network_id": public, "description": made(id)}
 	going := []string{service("own", id, made(id), nil), alice.Make("network", "v2.0/floatingips", "floatingip", loose)}
+	tagged := func(address string) string {
+		alice.Call(http.MethodPut, "network", "v2.0/floatingips/"+address+"/tags", object{"tags": []string{"slipway-" + id}})
+		return address
+	}
+	going = append(going, tagged(alice.Make("network", "v2.0/floatingips", "floatingip", object{"floating_network_id": public})))
 	staying := []string{
 		service("with a user's address", id, "reserved for the shop", nil),
 		service("another's", id+"0", made(id+"0"), nil),
-		service("by the cluster's name", "swept", made("swept"), nil),
+		tagged(service("by the cluster's name", "swept", made("swept"), nil)),
 		service("shared", id, made(id), object{"tags": []string{name(id), name("another")}}),
 		service("another project's", id, made(id), object{"project_id": bob.Project}),
 		bob.Make("network", "v2.0/floatingips", "floatingip", loose),

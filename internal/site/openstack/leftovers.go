@@ -78,7 +78,10 @@ func (c *connection) Sweep(ctx context.Context, revision *v1.ClusterRevisionSpec
 	}
 	for _, address := range addresses {
 		// One that now leads elsewhere is in somebody's use.
-		if isOwnAddress(revision, address) && slices.Contains(own, address.PortID) {
+		ofService := isOwnAddress(revision, address) && slices.Contains(own, address.PortID)
+		// The provider forgets the API's, unless Nova shows it on a server as that is deleted.
+		ofAPI := slices.Contains(address.Tags, tagOf(revision)) && address.PortID == ""
+		if ofService || ofAPI {
 			remove(neutron, func(client *client) error { return floatingips.Delete(ctx, client, address.ID).ExtractErr() })
 		}
 	}
