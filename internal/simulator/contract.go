@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -49,6 +50,15 @@ func (s *contractStatus) setReady() {
 
 func (s *contractStatus) setNotReady(reason, message string) {
 	meta.SetStatusCondition(&s.Conditions, metav1.Condition{Type: clusterv1.ReadyCondition, Status: metav1.ConditionFalse, Reason: reason, Message: message})
+}
+
+// asLegacy fits it to the v1beta1 contract, whose conditions have no generation and no empty message.
+func (s *contractStatus) asLegacy() {
+	s.Ready = s.Ready || s.Initialization.Provisioned
+	for i := range s.Conditions {
+		condition := &s.Conditions[i]
+		condition.ObservedGeneration, condition.Message = 0, cmp.Or(condition.Message, condition.Reason)
+	}
 }
 
 // find returns nil if there is no such object. It watches the kind from then on.
@@ -120,7 +130,9 @@ func (p *pass) report(ctx context.Context, object *infrastructure, edit func(*co
 		edit(&status)
 	}
 	meta.SetStatusCondition(&status.Conditions, paused)
-	status.Ready = status.Ready || object.legacy && status.Initialization.Provisioned
+	if object.legacy {
+		status.asLegacy()
+	}
 	if equality.Semantic.DeepEqual(old, status) {
 		return nil
 	}

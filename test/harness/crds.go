@@ -3,6 +3,7 @@ package harness
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,6 +26,10 @@ func (p *Plane) InstallCRDs(t testing.TB, repository, contract, version string) 
 		require.NoError(t, err)
 		crd := &apiextensionsv1.CustomResourceDefinition{}
 		require.NoError(t, yaml.Unmarshal(data, crd))
+		// Some of its kinds may be outside the contract, at another version.
+		if !slices.ContainsFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == version }) {
+			continue
+		}
 		crd.Labels = map[string]string{"cluster.x-k8s.io/" + contract: version}
 		require.NoError(t, admin.Create(t.Context(), crd))
 		Eventually(t, func(c *assert.CollectT) {

@@ -41,16 +41,16 @@ func TestProxmox(t *testing.T) {
 	require.NoError(t, client.IgnoreAlreadyExists(admin.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: v1.CredentialsNamespace}})))
 	require.NoError(t, admin.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: v1.CredentialsNamespace, Name: "pve"}, Data: server.Credentials()}))
 
-	t.Run("the example is accepted strictly", func(t *testing.T) { proxmoxExampleIsAccepted(t, p) })
+	t.Run("the example is accepted strictly", func(t *testing.T) { exampleIsAccepted(t, p, "proxmox") })
 	t.Run("a cluster's life", func(t *testing.T) { proxmoxLife(t, p) })
 	t.Run("clusters made at once", func(t *testing.T) { proxmoxClustersAtOnce(t, p) })
 	t.Run("Flatcar", func(t *testing.T) { proxmoxFlatcar(t, p) })
 	require.Empty(t, server.Calls(), "a simulated plane called the cloud")
 }
 
-func proxmoxExampleIsAccepted(t *testing.T, p *harness.Plane) {
+func exampleIsAccepted(t *testing.T, p *harness.Plane, folder string) {
 	admin := p.Client(t)
-	rendered := harness.NewPlane(t, harness.Binary(t)).Must(t, "render", "-f", filepath.Join(harness.Root(), "examples", "proxmox"))
+	rendered := harness.NewPlane(t, harness.Binary(t)).Must(t, "render", "-f", filepath.Join(harness.Root(), "examples", folder))
 	for _, document := range strings.Split("\n"+rendered.Stdout, "\n---\n")[1:] {
 		object := &unstructured.Unstructured{}
 		require.NoError(t, yaml.Unmarshal([]byte(document), object))
