@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 NODE_BINARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway/node-binaries
 GOLANGCI_LINT ?= golangci-lint
-TAGS := e2e,bench,upstream
+TAGS := e2e,bench,upstream,openstack
 
 .PHONY: build
 build: ## Build bin/slipway
@@ -28,6 +28,12 @@ test-long: build ## Run the plane's tests with the slow cases too
 .PHONY: test-upstream
 test-upstream: build ## Build another Cluster API's own managers, and run them through a Stack
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags upstream -timeout 30m ./test/stack -run Upstream
+
+.PHONY: test-openstack
+test-openstack: build ## Run the OpenStack site, and then its real provider, against real OpenStack services (as root)
+	go test -count=1 -tags openstack -timeout 20m ./internal/site/openstack -run TestLab -bench . -benchtime 3x
+	go build -C test/upstream/openstack -ldflags='-s -w' -o $(CURDIR)/bin/upstream/ tool
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags openstack -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/openstack
 
 .PHONY: soak
 soak: build ## Hold many more random changes to their plans

@@ -3,9 +3,7 @@
 package stack
 
 import (
-	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,42 +15,26 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/slipway-k8s/slipway/test/harness"
+	"github.com/slipway-k8s/slipway/test/releases"
 )
 
 // publishClusterAPI builds the managers and manifests of the Cluster API that
 // test/upstream/clusterapi pins, and returns its version and its pin.
 func (m manager) publishClusterAPI() (version, pin string) {
 	m.Helper()
-	const path = "sigs.k8s.io/cluster-api"
-	inModule := func(args ...string) string {
-		cmd := exec.CommandContext(m.Context(), "go", args...)
-		cmd.Dir = filepath.Join(harness.Root(), "test", "upstream", "clusterapi")
-		return harness.MustExec(m, cmd).Stdout
-	}
-	var module struct{ Version, Dir string }
-	require.NoError(m, json.Unmarshal([]byte(inModule("mod", "download", "-json", path)), &module))
-
+	module := releases.Pinned(m.T, "clusterapi", "sigs.k8s.io/cluster-api")
 	for _, part := range []struct{ dir, label, file, image string }{
 		{"", "cluster-api", "core-components.yaml", "cluster-api-controller"},
 		{"/bootstrap/kubeadm", "bootstrap-kubeadm", "bootstrap-components.yaml", "kubeadm-bootstrap-controller"},
 		{"/controlplane/kubeadm", "control-plane-kubeadm", "control-plane-components.yaml", "kubeadm-control-plane-controller"},
 	} {
-		program := filepath.Join(harness.Root(), "bin", "upstream", part.image)
-		inModule("build", "-ldflags=-s -w", "-o", program, path+part.dir)
 		// The manifests in the module name this tag; a release's name its version.
-		m.shop.push(m.T, "upstream/"+part.image+":main", program)
-
-		objects, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), filepath.Join(module.Dir, part.dir, "config", "default"))
-		require.NoError(m, err)
-		manifest, err := objects.AsYaml()
-		require.NoError(m, err)
-		m.shop.publish(m.T, part.label, module.Version, part.file, manifest)
+		m.shop.Push(m.T, "upstream/"+part.image+":main", module.Build(m.T, part.dir, part.image))
+		m.shop.Publish(m.T, part.label, module.Version, "v1beta2", part.file, module.Manifest(m.T, part.dir))
 	}
-	return module.Version, "cluster-api: {version: " + module.Version + ", manifest: " + m.shop.dir + ", image: '" + m.shop.host() + "/upstream/'}"
+	return module.Version, "cluster-api: {version: " + module.Version + ", manifest: " + m.shop.Dir + ", image: '" + m.shop.Host() + "/upstream/'}"
 }
 
 func TestUpstreamClusterAPIRunsInPlaceOfTheBuiltInOne(t *testing.T) {
@@ -107,13 +89,13 @@ func TestAProxmoxSiteUnderTheDeclaredUpstreamSet(t *testing.T) {
 	version, _ := m.publishClusterAPI()
 	var images strings.Builder
 	for _, label := range []string{"cluster-api", "bootstrap-kubeadm", "control-plane-kubeadm"} {
-		images.WriteString("  " + label + ": {repository: '" + m.shop.host() + "/upstream'}\n")
+		images.WriteString("  " + label + ": {repository: '" + m.shop.Host() + "/upstream'}\n")
 	}
-	m.shop.inHome(t, "clusterctl.yaml", "overridesFolder: "+m.shop.dir+"\nimages:\n"+images.String())
+	m.shop.InHome(t, "clusterctl.yaml", "overridesFolder: "+m.shop.Dir+"\nimages:\n"+images.String())
 	// The catalogue's newest patch of that minor is not the one that was built.
 	catalogue, err := os.ReadFile(filepath.Join(harness.Root(), "internal", "versions", "catalogue", "cluster-api.yaml"))
 	require.NoError(t, err)
-	m.shop.inHome(t, "catalogue.yaml", strings.Replace(string(catalogue), " v1.12.11, v1.13.5,", " v1.13.5,", 1))
+	m.shop.InHome(t, "catalogue.yaml", strings.Replace(string(catalogue), " v1.12.11, v1.13.5,", " v1.13.5,", 1))
 
 	result := m.must("apply", "-f", m.Write(t, "pve.yaml", proxmoxSite), "--providers", "declared")
 	assert.Equal(t, "stack/default created\nsite/pve created\n", result.Stdout)

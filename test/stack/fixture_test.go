@@ -173,5 +173,5 @@ func (m manager) publishProxmox() {
 	addresses.upstream = "cluster-api-ipam-provider-in-cluster"
 	m.shop.publishStandIn(m.T, addresses)
 	m.shop.publishStandIn(m.T, standIn{Name: "proxmox", Label: "infrastructure-proxmox", Version: "v0.9.1", APIs: []string{"v1", "v2"}, upstream: "cluster-api-provider-proxmox"})
-	m.shop.asOverrides(m.T)
+	m.shop.AsOverrides(m.T)
 }

@@ -39,7 +39,7 @@ func TestLifeOfAProvider(t *testing.T) {
 	m.publishProxmox()
 	// One release comes from where clusterctl looks by default, and the others from its overrides.
 	downloads := filepath.Join(t.TempDir(), "downloads")
-	require.NoError(t, os.Rename(filepath.Join(m.shop.dir, "infrastructure-proxmox"), downloads))
+	require.NoError(t, os.Rename(filepath.Join(m.shop.Dir, "infrastructure-proxmox"), downloads))
 	const releases = "/ionos-cloud/cluster-api-provider-proxmox/releases/download"
 	github.Handle("github.com"+releases+"/", http.StripPrefix(releases, http.FileServer(http.Dir(downloads))))
 
@@ -111,10 +111,10 @@ func managerIsConfined(m manager) {
 func failedDownload(m manager) {
 	running := m.process(ipamName)
 	m.shop.publishStandIn(m.T, ipam("v1.1.2", "v2", "v1"))
-	m.exits(1, "ipam-in-cluster v1.1.2 could not be fetched: image "+m.shop.host()+"/late:v1",
-		m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.2, image: '"+m.shop.host()+"/late:v1'}")...)
+	m.exits(1, "ipam-in-cluster v1.1.2 could not be fetched: image "+m.shop.Host()+"/late:v1",
+		m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.2, image: '"+m.shop.Host()+"/late:v1'}")...)
 	m.exits(1, "release not found for version v1.1.9", m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.9}")...)
-	m.exits(1, "ipam-components.yaml: no such file", m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.9, manifest: "+m.shop.dir+"}")...)
+	m.exits(1, "ipam-components.yaml: no such file", m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.9, manifest: "+m.shop.Dir+"}")...)
 	assert.Equal(m, running, m.process(ipamName))
 	assert.Contains(m, m.installed(), "ipam-in-cluster v1.1.1 Upstream")
 }
@@ -149,10 +149,10 @@ func storedObjectsSurvive(m manager) {
 	m.exits(1, "Widget default/old is stored as v1, which ipam-in-cluster v1.1.4 does not have", m.applying(proxmoxPin+"ipam-in-cluster: {version: v1.1.4}")...)
 
 	// The same command succeeds once the image is there.
-	late := m.applying(proxmoxPin + "ipam-in-cluster: {version: v1.1.2, image: '" + m.shop.host() + "/late:v1', variables: {GREETING: 'good day'}}")
+	late := m.applying(proxmoxPin + "ipam-in-cluster: {version: v1.1.2, image: '" + m.shop.Host() + "/late:v1', variables: {GREETING: 'good day'}}")
 	m.exits(1, "could not be fetched", late...)
 	program, _ := standInProgram()
-	_, pinned := m.shop.push(m.T, "late:v1", program)
+	_, pinned := m.shop.Push(m.T, "late:v1", program)
 	m.must(late...)
 	assert.Equal(m, pinned, m.process(ipamName).Image)
 	assert.Contains(m, m.report(ipamName), "release=v1.1.2 greeting=good day")
@@ -174,8 +174,8 @@ func storedObjectsSurvive(m manager) {
 }
 
 func managersComeBack(m manager) {
-	m.shop.registry.Close()
-	require.NoError(m, os.RemoveAll(m.shop.dir))
+	m.shop.Registry.Close()
+	require.NoError(m, os.RemoveAll(m.shop.Dir))
 	first := m.process(ipamName).PID
 	require.NoError(m, syscall.Kill(first, syscall.SIGKILL))
 	harness.Eventually(m, func(c *assert.CollectT) {
@@ -227,7 +227,7 @@ func operatorIsLeftAlone(m manager) {
 		}}))
 	})
 	// There is no release left to fetch.
-	m.exits(0, "cluster-api-operator owns ipam-in-cluster", m.applying("ipam-in-cluster: {version: v1.1.1, manifest: "+m.shop.dir+"}")...)
+	m.exits(0, "cluster-api-operator owns ipam-in-cluster", m.applying("ipam-in-cluster: {version: v1.1.1, manifest: "+m.shop.Dir+"}")...)
 	assert.Contains(m, m.installed(), "ipam-in-cluster v1.1.1 Operator")
 	assert.Empty(m, m.Status(m).Managers)
 }

@@ -3,7 +3,10 @@ module github.com/slipway-k8s/slipway/test/upstream/openstack
 
 go 1.26.0
 
-tool sigs.k8s.io/cluster-api-provider-openstack
+tool (
+	github.com/k-orc/openstack-resource-controller/v2/cmd/manager
+	sigs.k8s.io/cluster-api-provider-openstack
+)
 
 require (
 	cel.dev/expr v0.25.1 // indirect
@@ -56,6 +59,7 @@ require (
 	github.com/spf13/cobra v1.10.1 // indirect
 	github.com/spf13/pflag v1.0.10 // indirect
 	github.com/stoewer/go-strcase v1.3.0 // indirect
+	github.com/ulikunitz/xz v0.5.15 // indirect
 	github.com/x448/float16 v0.8.4 // indirect
 	go.opentelemetry.io/auto/sdk v1.2.1 // indirect
 	go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp v0.65.0 // indirect

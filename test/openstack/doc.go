@@ -1,0 +1,2 @@
+// Package openstack runs the real OpenStack provider against real OpenStack services: make test-openstack.
+package openstack

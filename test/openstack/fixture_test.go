@@ -1,0 +1,55 @@
+//go:build openstack
+
+package openstack
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/slipway-k8s/slipway/test/harness"
+	"github.com/slipway-k8s/slipway/test/releases"
+)
+
+// requireLoopbackOnly is there because Cluster API dials the lab's floating IPs, which may be somebody's.
+func requireLoopbackOnly(t *testing.T) {
+	t.Helper()
+	interfaces, err := net.Interfaces()
+	require.NoError(t, err)
+	for _, each := range interfaces {
+		if each.Flags&net.FlagUp != 0 && each.Flags&net.FlagLoopback == 0 {
+			t.Fatalf("this test must have no network but loopback, and %s is up; run it with: make test-openstack", each.Name)
+		}
+	}
+}
+
+// installProvider gives the plane the provider and ORC, which the make target has compiled while it had a network.
+func installProvider(t *testing.T, p *harness.Plane) {
+	t.Helper()
+	shop := releases.NewShop(t, p)
+	provider := releases.Pinned(t, "openstack", "sigs.k8s.io/cluster-api-provider-openstack")
+	providerImage, _ := shop.Push(t, "provider:v1", provider.Build(t, "", "cluster-api-provider-openstack"))
+	shop.Publish(t, "infrastructure-openstack", provider.Version, "v1beta1", "infrastructure-components.yaml", provider.Manifest(t, ""))
+
+	orc := releases.Pinned(t, "openstack", "github.com/k-orc/openstack-resource-controller/v2")
+	orcImage, _ := shop.Push(t, "orc:v1", orc.Build(t, "/cmd/manager", "manager"))
+	// Its release is this one file, with no metadata.
+	manifest, err := os.ReadFile(filepath.Join(orc.Dir, "dist", "install.yaml"))
+	require.NoError(t, err)
+	orcRelease := filepath.Join(shop.Dir, "infrastructure-orc", orc.Version)
+	require.NoError(t, os.MkdirAll(orcRelease, 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(orcRelease, "install.yaml"), manifest, 0o644))
+
+	p.Must(t, "stack", "apply", "--timeout", harness.Patience.String(), "-f", p.Write(t, "stack.yaml", fmt.Sprintf(`apiVersion: slipway.dev/v1
+kind: Stack
+metadata: {name: default}
+spec:
+  components:
+    openstack: {version: %[2]s, image: %[3]q, manifest: %[1]q}
+    openstack-resource-controller: {version: %[4]s, image: %[5]q, manifest: %[1]q}
+`, shop.Dir, provider.Version, providerImage, orc.Version, orcImage)))
+}
