@@ -83,7 +83,7 @@ func TestOpenStack(t *testing.T) {
 	require.Subset(t, c.names(""), first, "no change of credentials replaces a machine")
 
 	changes := harness.Decode[planned](t, c.must("apply", "-o", "json", "--yes", "-f",
-		file(`credentials: own, version: "1.35", nodeGroups: [{name: web, replicas: 1, size: {flavor: m1.large}}]`), "--wait")).Changes
+		file(`credentials: own, version: "1.35", image: cloud-ubuntu-1-35, nodeGroups: [{name: web, replicas: 1, size: {flavor: m1.large}}]`), "--wait")).Changes
 	require.Contains(t, changes[len(changes)-1].Causes, v1.Cause{Field: "spec.nodeGroups[0].size.flavor", Change: "unset to m1.large"})
 	for _, machine := range c.machines("") {
 		require.Equal(t, "1.35.9", machine.Kubelet)
