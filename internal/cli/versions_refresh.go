@@ -2,8 +2,11 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,7 +67,7 @@ others gave is kept.`,
 		a.sayf("Looking up %s.", finding.Count(len(names), "component"))
 		var speaking sync.Mutex
 		results := refresh.Run(cmd.Context(), catalogue, names, refresh.Options{
-			Getenv: a.Getenv, Keychain: authn.DefaultKeychain, Timeout: *timeout,
+			Getenv: a.Getenv, DefaultGoProxy: installedGoProxy(cmd.Context()), Keychain: authn.DefaultKeychain, Timeout: *timeout,
 			Waiting: func(host string, pause time.Duration) {
 				speaking.Lock()
 				defer speaking.Unlock()
@@ -149,4 +152,13 @@ func describeNews(before *versions.Catalogue, result refresh.Result) string {
 		parts = append(parts, "not checked: "+result.NotChecked)
 	}
 	return cmp.Or(strings.Join(parts, "; "), "nothing")
+}
+
+// installedGoProxy is the one that this machine's Go uses, which may be the site's own. Without Go there is none.
+func installedGoProxy(ctx context.Context) string {
+	ask := exec.CommandContext(ctx, "go", "env", "GOPROXY")
+	// In a module that wants a newer Go, it would fetch that first.
+	ask.Env = append(os.Environ(), "GOTOOLCHAIN=local")
+	proxy, _ := ask.Output()
+	return strings.TrimSpace(string(proxy))
 }

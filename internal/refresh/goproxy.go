@@ -10,10 +10,7 @@ import (
 	"golang.org/x/mod/module"
 )
 
-const (
-	defaultGoProxy = "https://proxy.golang.org,direct"
-	maxMajor       = 20
-)
+const maxMajor = 20
 
 // moduleVersions lists a module and its later majors, which are modules of their own.
 func (r refresher) moduleVersions(ctx context.Context, path string) ([]string, error) {
@@ -44,8 +41,8 @@ func (r refresher) moduleList(ctx context.Context, path string) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	err = errors.New("GOPROXY names no proxy; set it to one, such as https://proxy.golang.org")
-	for alternatives := range strings.SplitSeq(cmp.Or(r.Getenv("GOPROXY"), defaultGoProxy), ",") {
+	err = errors.New("GOPROXY names no proxy; set it to the URL of a Go module proxy, or install Go, whose own is then used")
+	for alternatives := range strings.SplitSeq(cmp.Or(r.Getenv("GOPROXY"), r.DefaultGoProxy), ",") {
 		asked := false
 		for proxy := range strings.SplitSeq(alternatives, "|") {
 			switch proxy = strings.TrimSpace(proxy); {

@@ -30,6 +30,8 @@ const (
 type Options struct {
 	// Getenv gives GOPROXY and the HTTP proxy's variables.
 	Getenv func(string) string
+	// DefaultGoProxy stands for a GOPROXY that is not set.
+	DefaultGoProxy string
 	// Keychain has the registries' credentials. With none, requests are anonymous.
 	Keychain authn.Keychain
 	// Timeout is DefaultTimeout if zero.

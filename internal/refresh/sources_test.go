@@ -32,6 +32,7 @@ func TestGoProxiesAreAskedAsGoAsksThem(t *testing.T) {
 		broken + "," + good:         "500",
 		lacking + ",direct," + good: "410",
 		"direct":                    "GOPROXY names no proxy",
+		"":                          "GOPROXY names no proxy",
 		"off":                       "GOPROXY names no proxy",
 	} {
 		result := run(t, environment(map[string]string{"GOPROXY": proxies}), thingModule)[0]
