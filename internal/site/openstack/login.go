@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -123,10 +124,16 @@ func cloudFrom(request site.LoginRequest, own string) (cloud, error) {
 			data, _ = readSmall(path)
 		}
 	}
+	if data == nil {
+		return cloud{}, site.Problem{What: "no clouds.yaml was found, and OS_AUTH_URL is not set or is overruled by OS_CLOUD", Cure: sourceCure}
+	}
 	var file cloudsFile
-	// The parser's message may quote a password.
-	if data == nil || yaml.Unmarshal(data, &file) != nil || len(file.Clouds) == 0 {
-		return cloud{}, site.Problem{What: "no clouds.yaml with a cloud in it was found, and OS_AUTH_URL is not set", Cure: sourceCure}
+	if err := yaml.Unmarshal(data, &file); err != nil {
+		// The rest of the parser's message may quote a password.
+		where := cmp.Or(regexp.MustCompile(`line \d+`).FindString(err.Error()), "its start")
+		return cloud{}, site.Problem{What: "the file is not a valid clouds.yaml, near " + where, Cure: "correct it, or download it again; an openrc file is to be sourced"}
+	} else if len(file.Clouds) == 0 {
+		return cloud{}, site.Problem{What: "the file has nothing under the key clouds", Cure: sourceCure}
 	}
 	return chooseCloud(file.Clouds, env("OS_CLOUD"), own)
 }
