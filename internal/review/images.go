@@ -72,12 +72,15 @@ func (c *resolver) chooseImage(w wish) (v1.ChosenImage, bool) {
 	return image, ok && c.goesForward(w, versionOf(image))
 }
 
+// buildsImages holds for a site without credentials, which is no cloud.
+func (c *resolver) buildsImages() bool { return c.at == nil || c.at.Spec.Credentials == "" }
+
 func (c *resolver) findImage(w wish) (v1.ChosenImage, bool) {
 	images := slices.Collect(maps.Values(c.images))
 	if c.Running != nil && w.image == "" {
 		images = successors(images, c.Running.ImageOf(w.group).Spec)
 	}
-	image := spec.ChooseImage(w.report, c.missing(w.report), &v1.ManagedClusterSpec{Site: c.Revision.Cluster.Site, Version: w.version, Image: w.image}, images)
+	image := spec.ChooseImage(w.report, c.missing(w.report), &v1.ManagedClusterSpec{Site: c.Revision.Cluster.Site, Version: w.version, Image: w.image}, images, c.buildsImages())
 	if image == nil || !c.usable(w.report.Field("version"), image, func(own finding.Report) {
 		spec.ValidateImage(own, &v1.NodeImage{ObjectMeta: metav1.ObjectMeta{Name: image.Name}, Spec: image.Spec})
 	}) {

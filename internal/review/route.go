@@ -94,10 +94,13 @@ func (c *resolver) hop(group string, minor, from int) bool {
 		for m := from + 1; m <= versionOf(c.Revision.ImageOf(names.ControlPlane)).Minor; m++ {
 			steps = append(steps, spec.Version{Minor: m}.String())
 		}
+		cure := "add one, which this builds: " + spec.BuildCommand(c.Revision.Cluster.Site, version)
+		if !c.buildsImages() {
+			cure = spec.HowToDeclare(c.Revision.Cluster.Site)
+		}
 		c.missing(c.report).Field("spec.version").Error(
 			fmt.Sprintf("the upgrade takes one minor at a time (%s), and the site has no usable %s/%s NodeImage for %s",
-				strings.Join(steps, ", "), c.Running.Image.OS, c.Running.Image.Arch, version),
-			"add one, which this builds: "+spec.BuildCommand(c.Revision.Cluster.Site, version))
+				strings.Join(steps, ", "), c.Running.Image.OS, c.Running.Image.Arch, version), cure)
 		return false
 	}
 	c.Hops = append(c.Hops, plan.Hop{Group: group, Image: image})

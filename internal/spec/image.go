@@ -19,11 +19,17 @@ func HowToBuild(site, version string) string {
 	return BuildCommand(site, version) + " (with -f FILE if the Site is not applied yet)"
 }
 
+// HowToDeclare is the cure for a missing image at a site for which Slipway builds none.
+func HowToDeclare(site string) string {
+	return "put such an image at the site and add a NodeImage for it; this shows what is there: slipway image list --site " + site
+}
+
 // ChooseImage picks the image for a valid, defaulted cluster: the one it names,
 // or else its site's newest patch of its version. The kubelet comes from the
 // image, so no other version will do. An image that does not exist is reported
 // through missing; a wrong or unclear choice through r. Both are about the spec.
-func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, images []*v1.NodeImage) *v1.NodeImage {
+// The site's images are built by Slipway, or else found there.
+func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, images []*v1.NodeImage, built bool) *v1.NodeImage {
 	asked, _ := ParseVersion(cluster.Version)
 	if cluster.Image != "" {
 		return namedImage(r.Field("image"), missing.Field("image"), cluster, asked, images)
@@ -52,6 +58,9 @@ func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, imag
 		return newest[0]
 	case 0:
 		cure := "add a NodeImage for it, which this builds: " + HowToBuild(cluster.Site, asked.String())
+		if !built {
+			cure = HowToDeclare(cluster.Site)
+		}
 		if len(atSite) > 0 {
 			cure = fmt.Sprintf("use a version that it has (%s), or %s", finding.Choices(newestFirst(atSite)), cure)
 		}

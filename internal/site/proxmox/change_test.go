@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox/proxmoxtest"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 func (l *lab) refusals() string { return sentences(l.findings().Errors()) }
@@ -95,4 +96,14 @@ func TestTheSameFailureIsAlwaysWordedAlike(t *testing.T) {
 		return site.Steady(&net.OpError{Op: "read", Net: "tcp", Source: &net.TCPAddr{IP: loopback, Port: port}, Addr: &net.TCPAddr{IP: loopback, Port: 8006}, Err: errors.New("reset")})
 	}
 	require.Equal(t, "read tcp 127.0.0.1:8006: reset", reset(40001))
+}
+
+func TestAMissingImageIsNotToBeBuilt(t *testing.T) {
+	l := offlineLab(t)
+	l.start()
+	l.more = []spec.Object{sampleImage("1.36.1")}
+	for _, version := range []string{"1.35", "1.36"} {
+		l.cluster.Spec.Version = version
+		require.Contains(t, l.refusals(), "slipway image list --site pve")
+	}
 }
