@@ -34,6 +34,10 @@ type SiteNetwork struct {
 	// Proxmox overrides the Site's bridge, VLAN and MTU. With another bridge, it takes none of them.
 	// +optional
 	Proxmox *ProxmoxNetwork `json:"proxmox,omitempty"`
+
+	// VSphere overrides the Site's network.
+	// +optional
+	VSphere *VSphereNetwork `json:"vsphere,omitempty"`
 }
 
 // Reservation is what a cluster holds of its Site's pools. The reservations in

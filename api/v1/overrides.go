@@ -10,4 +10,8 @@ type SiteOverrides struct {
 	// OpenStack changes what the Site allows. A group takes only the settings of machines.
 	// +optional
 	OpenStack *OpenStackSettings `json:"openstack,omitempty"`
+
+	// VSphere chooses among what the Site allows.
+	// +optional
+	VSphere *VSpherePlacement `json:"vsphere,omitempty"`
 }

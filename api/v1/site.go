@@ -40,6 +40,10 @@ type SiteSpec struct {
 	// +optional
 	OpenStack *OpenStackSite `json:"openstack,omitempty"`
 
+	// VSphere runs machines as VMs of a vCenter.
+	// +optional
+	VSphere *VSphereSite `json:"vsphere,omitempty"`
+
 	// Credentials names a Secret in slipway-system, which "slipway site login" makes.
 	// +optional
 	Credentials string `json:"credentials,omitempty"`

@@ -234,6 +234,13 @@ spec:
                           Default: 4Gi.'
                         type: string
                     type: object
+                  vsphere:
+                    description: VSphere chooses among what the Site allows.
+                    properties:
+                      datastore:
+                        description: Datastore holds the machines' disks.
+                        type: string
+                    type: object
                 type: object
               controllerManager:
                 description: ControllerManager holds settings of kube-controller-manager.
@@ -568,6 +575,13 @@ spec:
                         Version holds the group at a Kubernetes version of its own, as far behind
                         the control plane as the skew policy allows. Default: the cluster's.
                       type: string
+                    vsphere:
+                      description: VSphere chooses among what the Site allows.
+                      properties:
+                        datastore:
+                          description: Datastore holds the machines' disks.
+                          type: string
+                      type: object
                     zone:
                       description: Zone is the machines' failure domain, and the nodes'
                         topology.kubernetes.io/zone.
@@ -767,6 +781,13 @@ spec:
                   the site has an image for, or an exact patch ("1.34.3"). It is required,
                   here or in the template.
                 type: string
+              vsphere:
+                description: VSphere chooses among what the Site allows.
+                properties:
+                  datastore:
+                    description: Datastore holds the machines' disks.
+                    type: string
+                type: object
               waivedChecks:
                 description: 'WaivedChecks names capacity checks that only warn: memory,
                   storage, quota.'

@@ -166,6 +166,13 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    vsphere:
+                      description: VSphere overrides the Site's network.
+                      properties:
+                        network:
+                          description: Network is a port group.
+                          type: string
+                      type: object
                   required:
                   - cidr
                   - dns
@@ -395,6 +402,15 @@ spec:
                 description: 'Region is the nodes'' topology.kubernetes.io/region.
                   Default: the Site''s name.'
                 type: string
+              vsphere:
+                description: VSphere runs machines as VMs of a vCenter.
+                properties:
+                  server:
+                    description: Server is the vCenter's host name or address.
+                    type: string
+                required:
+                - server
+                type: object
             type: object
           status:
             default:
