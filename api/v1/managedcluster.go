@@ -89,6 +89,11 @@ type ManagedClusterSpec struct {
 	// +optional
 	Kubelet Component `json:"kubelet,omitzero"`
 
+	// Addons says what is installed in the cluster. At a cloud site, the defaults
+	// give it a network, a cloud controller, storage and metrics.
+	// +optional
+	Addons Addons `json:"addons,omitzero"`
+
 	// Files are written to machines before they join.
 	// +optional
 	// +listType=atomic
@@ -234,6 +239,17 @@ type ClusterNetwork struct {
 	// Endpoint is the API's virtual IP, from the network's endpointAddresses. Default: the lowest free one.
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
+
+	// EndpointName is a DNS name that you have pointed at the endpoint. Nodes and
+	// kubeconfigs then use it. Default: none.
+	// +optional
+	EndpointName string `json:"endpointName,omitempty"`
+
+	// ServiceAddresses lists the addresses or ranges for LoadBalancer Services, from the
+	// network's serviceAddresses. Default: the lowest free ones, as many as the network gives each cluster.
+	// +optional
+	// +listType=atomic
+	ServiceAddresses []string `json:"serviceAddresses,omitempty"`
 
 	// NodeAddresses lists the machines' addresses or ranges, from the network's
 	// nodeAddresses. Default: the lowest free ones, as many as are needed.

@@ -34,6 +34,12 @@ type ManagedClusterStatus struct {
 	// +listMapKey=name
 	NodeGroups []NodeGroupStatus `json:"nodeGroups,omitempty"`
 
+	// Addons lists the add-ons in the order of their installation.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	Addons []AddonStatus `json:"addons,omitempty"`
+
 	// CertificatesExpire is the day, in UTC, on which the first control-plane
 	// machine's certificates expire.
 	// +optional

@@ -48,6 +48,17 @@ type SiteSpec struct {
 	// +optional
 	Credentials string `json:"credentials,omitempty"`
 
+	// WorkloadCredentials names another Secret there, for the cloud controller and the
+	// storage driver. They run inside each cluster, whose administrators can read it.
+	// +optional
+	WorkloadCredentials string `json:"workloadCredentials,omitempty"`
+
+	Egress `json:",inline"`
+
+	// CABundle holds certificate authorities, in PEM form, that machines and add-ons trust beside the system's.
+	// +optional
+	CABundle string `json:"caBundle,omitempty"`
+
 	// Networks says where Slipway hands out addresses. A cluster takes the first unless it names one.
 	// +optional
 	// +listType=atomic

@@ -26,7 +26,8 @@ import (
 // keep the old output for clusters that recorded the old one.
 //
 // 2 adds healing, certificate renewal and an order of deletion.
-const Revision = 2
+// 3 adds the default add-ons, and turns profiling and weak ciphers off.
+const Revision = 3
 
 // The kinds of Cluster API's own that are rendered.
 var (

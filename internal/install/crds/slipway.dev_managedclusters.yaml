@@ -66,6 +66,535 @@ spec:
           spec:
             description: Spec is the cluster that is asked for.
             properties:
+              addons:
+                description: |-
+                  Addons says what is installed in the cluster. At a cloud site, the defaults
+                  give it a network, a cloud controller, storage and metrics.
+                properties:
+                  charts:
+                    description: Charts are Helm charts of your own.
+                    items:
+                      description: ChartAddon is a Helm chart of the user's.
+                      properties:
+                        after:
+                          description: After names add-ons that must be ready first.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        chart:
+                          description: 'Chart is its name in the repository. Default:
+                            the release''s.'
+                          type: string
+                        enabled:
+                          description: Enabled, when false, uninstalls it.
+                          type: boolean
+                        login:
+                          description: Login names a Secret in the cluster's namespace,
+                            with the repository's username and password.
+                          type: string
+                        name:
+                          description: Name is the release's.
+                          type: string
+                        namespace:
+                          description: 'Namespace is made if it is missing. Default:
+                            the release''s name.'
+                          type: string
+                        repository:
+                          description: |-
+                            Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                            that is built in, the default is its makers'.
+                          type: string
+                        unmanaged:
+                          description: 'Unmanaged leaves it as it is, installed or
+                            not, for another tool to keep. Default: false.'
+                          type: boolean
+                        values:
+                          description: Values are laid over the chart's and Slipway's.
+                            Whoever can read the cluster can read them.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        valuesFrom:
+                          description: ValuesFrom are laid over those, in order.
+                          items:
+                            description: SecretKey is one entry of a Secret in the
+                              cluster's namespace, which has the label slipway.dev/addon-secret=true.
+                            properties:
+                              key:
+                                description: 'Key holds YAML. Default: values.yaml.'
+                                type: string
+                              secret:
+                                description: Secret is its name.
+                                type: string
+                            required:
+                            - secret
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        version:
+                          description: Version is the chart's exact version. For one
+                            that is built in, the default is the catalogue's.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  cloudController:
+                    description: 'CloudController ties nodes and load balancers to
+                      the cloud. Default: on, where the site has one.'
+                    properties:
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  csrApprover:
+                    description: 'CSRApprover signs off the kubelets'' serving certificates.
+                      Default: on, at a cloud site.'
+                    properties:
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  flux:
+                    description: 'Flux keeps the cluster in step with a Git repository.
+                      Default: on, once that is given.'
+                    properties:
+                      branch:
+                        description: 'Branch is followed. Default: main.'
+                        type: string
+                      deployKey:
+                        description: DeployKey names a Secret in the cluster's namespace,
+                          with identity and known_hosts, or username and password.
+                        type: string
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      path:
+                        description: 'Path is the folder that is applied. Default:
+                          the top.'
+                        type: string
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      sopsKey:
+                        description: SOPSKey names one with the keys that decrypt
+                          the repository's Secrets, as NAME.agekey or NAME.asc.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      url:
+                        description: URL is the Git repository's, with https:// or
+                          ssh://.
+                        type: string
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  ingress:
+                    description: 'Ingress is Traefik. Default: off.'
+                    properties:
+                      apiHost:
+                        description: |-
+                          APIHost is a DNS name whose TLS connections are passed on to the Kubernetes API, unopened.
+                          It must be among apiServer.certSANs.
+                        type: string
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  manifests:
+                    description: Manifests are plain objects of your own.
+                    items:
+                      description: ManifestAddon is a set of plain objects. Those
+                        that are taken out of it are deleted.
+                      properties:
+                        after:
+                          description: After names add-ons that must be ready first.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        content:
+                          description: Content is YAML. Give this, from or url.
+                          type: string
+                        enabled:
+                          description: Enabled, when false, uninstalls it.
+                          type: boolean
+                        from:
+                          description: From holds the YAML, where that is secret.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        name:
+                          description: Name is that of the Helm release which keeps
+                            track of them.
+                          type: string
+                        namespace:
+                          description: 'Namespace is for objects that name none. Default:
+                            default.'
+                          type: string
+                        sha256:
+                          description: SHA256 is the checksum of what the URL gives,
+                            which it requires.
+                          type: string
+                        unmanaged:
+                          description: 'Unmanaged leaves it as it is, installed or
+                            not, for another tool to keep. Default: false.'
+                          type: boolean
+                        url:
+                          description: URL is where the YAML is fetched from.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  metricsServer:
+                    description: 'MetricsServer serves "kubectl top" and autoscalers.
+                      Default: on, at a cloud site.'
+                    properties:
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  network:
+                    description: Network connects pods, and gives LoadBalancer Services
+                      their addresses where the site has no load balancers.
+                    properties:
+                      asn:
+                        description: 'ASN is the cluster''s own number, on a network
+                          with BGP. Default: the network''s.'
+                        format: int64
+                        type: integer
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      hubble:
+                        description: 'Hubble adds Cilium''s relay and web page for
+                          looking at flows. Default: false.'
+                        type: boolean
+                      kubeProxyReplacement:
+                        description: 'KubeProxyReplacement has Cilium serve Services,
+                          for the cluster''s life. Default: true.'
+                        type: boolean
+                      nodeSelector:
+                        additionalProperties:
+                          type: string
+                        description: 'NodeSelector picks the nodes that announce Services''
+                          addresses. Default: all that can.'
+                        type: object
+                      plugin:
+                        description: 'Plugin is cilium or calico, for the cluster''s
+                          life. Default: cilium, at a cloud site.'
+                        type: string
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  sharedStorage:
+                    description: 'SharedStorage is the cloud''s driver for file shares.
+                      Default: on, where the cloud has share types.'
+                    properties:
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  storage:
+                    description: 'Storage is the cloud''s driver for disks, with a
+                      class for each of its types. Default: on, where the site has
+                      one.'
+                    properties:
+                      defaultType:
+                        description: 'DefaultType is the cloud''s type whose class
+                          claims get if they name none. Default: the cloud''s own
+                          choice.'
+                        type: string
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                type: object
               apiServer:
                 description: APIServer holds settings of kube-apiserver.
                 properties:
@@ -361,6 +890,11 @@ spec:
                     description: 'Endpoint is the API''s virtual IP, from the network''s
                       endpointAddresses. Default: the lowest free one.'
                     type: string
+                  endpointName:
+                    description: |-
+                      EndpointName is a DNS name that you have pointed at the endpoint. Nodes and
+                      kubeconfigs then use it. Default: none.
+                    type: string
                   name:
                     description: 'Name is one of the Site''s networks. Default: the
                       first.'
@@ -377,6 +911,14 @@ spec:
                     description: 'Pods is the IPv4 range for pods. Each node takes
                       a /24. Default: 10.244.0.0/16.'
                     type: string
+                  serviceAddresses:
+                    description: |-
+                      ServiceAddresses lists the addresses or ranges for LoadBalancer Services, from the
+                      network's serviceAddresses. Default: the lowest free ones, as many as the network gives each cluster.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   services:
                     description: 'Services is the IPv4 range for Services. Default:
                       10.96.0.0/16.'
@@ -813,6 +1355,32 @@ spec:
               observedGeneration: -1
             description: Status is the cluster that exists.
             properties:
+              addons:
+                description: Addons lists the add-ons in the order of their installation.
+                items:
+                  description: AddonStatus is one add-on as its cluster shows it.
+                  properties:
+                    message:
+                      description: Message says what it waits for, or why it failed.
+                      type: string
+                    name:
+                      description: Name is the add-on's.
+                      type: string
+                    state:
+                      description: State is Waiting, Installing, Ready, Failed, Removing
+                        or Unmanaged.
+                      type: string
+                    version:
+                      description: Version is that of the chart which is installed.
+                      type: string
+                  required:
+                  - name
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               certificatesExpire:
                 description: |-
                   CertificatesExpire is the day, in UTC, on which the first control-plane

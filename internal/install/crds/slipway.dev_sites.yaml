@@ -79,6 +79,10 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              caBundle:
+                description: CABundle holds certificate authorities, in PEM form,
+                  that machines and add-ons trust beside the system's.
+                type: string
               credentials:
                 description: Credentials names a Secret in slipway-system, which "slipway
                   site login" makes.
@@ -398,10 +402,42 @@ spec:
                 - storage
                 - url
                 type: object
+              proxy:
+                description: Proxy carries HTTP and HTTPS.
+                properties:
+                  http:
+                    description: HTTP is the proxy's URL for plain requests.
+                    type: string
+                  https:
+                    description: HTTPS is its URL for those with TLS.
+                    type: string
+                  noProxy:
+                    description: NoProxy lists hosts, domains and ranges that are
+                      reached directly, beside the cluster's own.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               region:
                 description: 'Region is the nodes'' topology.kubernetes.io/region.
                   Default: the Site''s name.'
                 type: string
+              registry:
+                description: Registry is where container images and OCI charts come
+                  from.
+                properties:
+                  mirror:
+                    description: Mirror is HOST or HOST/PREFIX. It has quay.io/cilium/cilium
+                      as HOST/PREFIX/quay.io/cilium/cilium.
+                    type: string
+                  plainHTTP:
+                    description: 'PlainHTTP speaks to the mirror without TLS. Default:
+                      false.'
+                    type: boolean
+                required:
+                - mirror
+                type: object
               vsphere:
                 description: VSphere runs machines as VMs of a vCenter.
                 properties:
@@ -411,6 +447,11 @@ spec:
                 required:
                 - server
                 type: object
+              workloadCredentials:
+                description: |-
+                  WorkloadCredentials names another Secret there, for the cloud controller and the
+                  storage driver. They run inside each cluster, whose administrators can read it.
+                type: string
             type: object
           status:
             default:
