@@ -46,6 +46,10 @@ linters:
           files: ["$all", "!**/cmd/slipway/**", "!**/internal/plane/builtin/**"]
           deny:
             - {pkg: github.com/slipway-k8s/slipway/internal/plane/builtin, desc: "only main links it, so that tests stay quick"}
+        helm:
+          files: ["$all", "!**/internal/installer/helm/**"]
+          deny:
+            - {pkg: helm.sh/helm/, desc: a chart runs only in the installer's process}
         api:
           files: ["**/api/v1/**", "**/api/local/**", "**/api/simulator/**"]
           deny:
@@ -53,6 +57,7 @@ linters:
         pure:
           list-mode: strict
           files:
+            - "**/internal/addon/**"
             - "**/internal/explain/**"
             - "**/internal/finding/**"
             - "**/internal/ledger/**"
@@ -68,6 +73,7 @@ linters:
             - $gostd
             - github.com/slipway-k8s/slipway/api/v1
             - github.com/evanphx/json-patch/v5
+            - github.com/slipway-k8s/slipway/internal/addon
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding
             - github.com/slipway-k8s/slipway/internal/ledger
@@ -101,7 +107,7 @@ linters:
     rules:
       # Cluster API's webhooks cannot be set up without its old API versions.
       - {linters: [staticcheck], path: builtin/controllers/clusterapi.go, text: 'SA1019: "sigs.k8s.io/cluster-api/api/'}
-      - {linters: [forbidigo], path-except: 'internal/(explain|finding|ledger|names|plan|render|review|spec|stack|versions)/'}
+      - {linters: [forbidigo], path-except: 'internal/(addon|explain|finding|ledger|names|plan|render|review|spec|stack|versions)/'}
       - {linters: [errcheck], source: '^\s*defer .*\.Close\(\)$'}
 
 formatters:

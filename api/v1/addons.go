@@ -39,6 +39,10 @@ type Addons struct {
 	// +optional
 	Flux FluxAddon `json:"flux,omitzero"`
 
+	// Credentials names a Secret in this namespace, to use in place of the Site's workloadCredentials.
+	// +optional
+	Credentials string `json:"credentials,omitempty"`
+
 	// Charts are Helm charts of your own.
 	// +optional
 	// +listType=map
@@ -62,6 +66,15 @@ type AddonSwitch struct {
 	// +optional
 	Unmanaged *bool `json:"unmanaged,omitempty"`
 }
+
+// IsOn reports whether the add-on is enabled, be it managed or not.
+func (s AddonSwitch) IsOn() bool { return s.Enabled != nil && *s.Enabled }
+
+// IsOff reports whether it is disabled in so many words.
+func (s AddonSwitch) IsOff() bool { return s.Enabled != nil && !*s.Enabled }
+
+// IsUnmanaged reports whether it is left to another tool.
+func (s AddonSwitch) IsUnmanaged() bool { return s.Unmanaged != nil && *s.Unmanaged }
 
 // Addon holds what can be said of any chart.
 type Addon struct {
@@ -127,6 +140,14 @@ type NetworkAddon struct {
 	// NodeSelector picks the nodes that announce Services' addresses. Default: all that can.
 	// +optional
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
+}
+
+// IsCilium reports whether the cluster has Cilium.
+func (n *NetworkAddon) IsCilium() bool { return n.IsOn() && n.Plugin == PluginCilium }
+
+// ReplacesKubeProxy reports whether the cluster does without kube-proxy.
+func (n *NetworkAddon) ReplacesKubeProxy() bool {
+	return n.IsCilium() && (n.KubeProxyReplacement == nil || *n.KubeProxyReplacement)
 }
 
 // StorageAddon is the cloud's driver for disks.

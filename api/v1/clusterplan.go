@@ -91,6 +91,10 @@ type PlanSummary struct {
 	// +optional
 	// +listType=atomic
 	Patches []string `json:"patches,omitempty"`
+	// Addons lists what would be done to add-ons.
+	// +optional
+	// +listType=atomic
+	Addons []AddonChange `json:"addons,omitempty"`
 }
 
 // MachineChange is a change to the machines of a control plane or node group.

@@ -60,6 +60,15 @@ type ClusterRevisionSpec struct {
 	// +optional
 	Reserved Reservation `json:"reserved,omitzero"`
 
+	// AddonPins holds the built-in add-ons' releases, for each minor from the one that ran to the cluster's own.
+	// +optional
+	// +listType=atomic
+	AddonPins []AddonPin `json:"addonPins,omitempty"`
+
+	// Facts is what the site's checks found out for the add-ons.
+	// +optional
+	Facts SiteFacts `json:"facts,omitzero"`
+
 	// Template is the ClusterTemplate's spec from when it was last taken.
 	// +optional
 	// +kubebuilder:validation:Schemaless

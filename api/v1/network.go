@@ -26,10 +26,19 @@ type SiteNetwork struct {
 	// +listType=atomic
 	NodeAddresses []string `json:"nodeAddresses,omitempty"`
 
-	// ServiceAddresses is kept for LoadBalancer Services: no machine or endpoint gets one.
+	// ServiceAddresses is the pool for LoadBalancer Services.
 	// +optional
 	// +listType=atomic
 	ServiceAddresses []string `json:"serviceAddresses,omitempty"`
+
+	// ServiceAddressesPerCluster is how many of those a cluster takes, unless it lists its own. Default: 8.
+	// +optional
+	ServiceAddressesPerCluster *int32 `json:"serviceAddressesPerCluster,omitempty"`
+
+	// BGP announces Services' addresses to routers, and not by ARP. Those and the
+	// endpoints may then lie outside the subnet.
+	// +optional
+	BGP *BGP `json:"bgp,omitempty"`
 
 	// Proxmox overrides the Site's bridge, VLAN and MTU. With another bridge, it takes none of them.
 	// +optional
@@ -38,6 +47,23 @@ type SiteNetwork struct {
 	// VSphere overrides the Site's network.
 	// +optional
 	VSphere *VSphereNetwork `json:"vsphere,omitempty"`
+}
+
+// BGP says whom nodes peer with.
+type BGP struct {
+	// ASN is the number of the clusters that have none of their own.
+	ASN int64 `json:"asn"`
+	// Peers are the routers.
+	// +listType=atomic
+	Peers []BGPPeer `json:"peers"`
+}
+
+// BGPPeer is a router.
+type BGPPeer struct {
+	// Address is an IPv4 address in the subnet.
+	Address string `json:"address"`
+	// ASN is its number.
+	ASN int64 `json:"asn"`
 }
 
 // Reservation is what a cluster holds of its Site's pools. The reservations in
@@ -53,6 +79,10 @@ type Reservation struct {
 	// +optional
 	// +listType=atomic
 	NodeAddresses []string `json:"nodeAddresses,omitempty"`
+	// ServiceAddresses are those that LoadBalancer Services may have.
+	// +optional
+	// +listType=atomic
+	ServiceAddresses []string `json:"serviceAddresses,omitempty"`
 	// MachineIDs is the range of numbers that the site may give machines, as FIRST-LAST.
 	// +optional
 	MachineIDs string `json:"machineIDs,omitempty"`

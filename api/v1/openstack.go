@@ -78,6 +78,15 @@ type OpenStackSettings struct {
 	// +listType=atomic
 	ControlPlaneZones []string `json:"controlPlaneZones,omitempty"`
 
+	// ShareNetwork is the ID of Manila's share network, for types whose driver handles share servers. Default: none.
+	// +optional
+	ShareNetwork string `json:"shareNetwork,omitempty"`
+
+	// ShareClients lists the ranges that may mount Manila's shares, as its servers see the nodes. Default: any that reaches them.
+	// +optional
+	// +listType=atomic
+	ShareClients []string `json:"shareClients,omitempty"`
+
 	OpenStackMachines `json:",inline"`
 }
 

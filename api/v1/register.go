@@ -64,6 +64,8 @@ const (
 	ReasonNodeDown             = "NodeDown"
 	ReasonDrainBlocked         = "DrainBlocked"
 	ReasonHealingStopped       = "HealingStopped"
+	ReasonWaitingForAddons     = "WaitingForAddons"
+	ReasonAddonFailed          = "AddonFailed"
 	ReasonNotChecked           = "NotChecked"
 	ReasonDeadlineExceeded     = "DeadlineExceeded"
 )
@@ -89,6 +91,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ManagedCluster{}, &ManagedClusterList{},
 		&ClusterTemplate{}, &ClusterTemplateList{},
 		&ClusterRevision{}, &ClusterRevisionList{},
+		&ClusterAddon{}, &ClusterAddonList{},
 		&ClusterPlan{}, &ClusterPlanList{},
 		&ClusterAccess{}, &ClusterAccessList{},
 		&TenantAccess{}, &TenantAccessList{},

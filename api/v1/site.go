@@ -70,6 +70,12 @@ type SiteSpec struct {
 	// +listType=set
 	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`
 
+	// AllowedRepositories lists the URLs at and below which clusters' own charts and manifests
+	// may be. Default: anywhere but on the manager's own host and at link-local addresses.
+	// +optional
+	// +listType=atomic
+	AllowedRepositories []string `json:"allowedRepositories,omitempty"`
+
 	// AllowedPatches lists where clusters at the site may use spec.patches. Default: nowhere.
 	// +optional
 	// +listType=atomic

@@ -10,11 +10,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// consent shows a plan and, if it replaces or removes machines, gets a yes for it.
+// consent shows a plan and, if it replaces or removes machines or removes add-ons, gets a yes for it.
 func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answer, yes bool) error {
 	showPlan(a.sayf, shown, false)
 	var disruptions []v1.MachineChange
@@ -22,6 +23,9 @@ func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answ
 		disruptions = append(disruptions, v1.MachineChange{Replace: change.Replace, Remove: change.Remove})
 	}
 	what := plan.Total(disruptions)
+	if removed := removedAddons(shown); removed > 0 {
+		what = strings.TrimSuffix("uninstall "+finding.Count(removed, "add-on")+", and "+what, ", and ")
+	}
 	if shown.Stack != nil && shown.Stack.Pauses > 0 {
 		what = strings.TrimSuffix("pause clusters while their controllers are replaced, and "+what, ", and ")
 	}
@@ -37,6 +41,17 @@ func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answ
 		return refuse("the cluster changed while you were asked, and nothing was stored; run the command again")
 	}
 	return err
+}
+
+func removedAddons(shown answer) (count int) {
+	for _, cluster := range shown.Clusters {
+		for _, change := range cluster.Addons {
+			if change.Action == v1.ActionRemove {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // checkRemovals refuses a plan that would keep a machine which the command named for removal.

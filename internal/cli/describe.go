@@ -28,7 +28,7 @@ type description struct {
 func (a *app) describe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "describe CLUSTER",
-		Short:             "Show a cluster's groups and machines as a tree",
+		Short:             "Show a cluster's groups and machines as a tree, and its add-ons",
 		Example:           `  slipway describe demo`,
 		ValidArgsFunction: a.completeOne(v1.KindManagedCluster),
 	}
@@ -58,6 +58,14 @@ func (a *app) describe() *cobra.Command {
 		if cluster.Status.Nodes != "" {
 			a.printf("")
 			a.printTable(tree(cluster, machines))
+		}
+		if len(cluster.Status.Addons) > 0 {
+			rows := [][]string{{"ADD-ON", "STATE", "VERSION", "DETAIL"}}
+			for _, addon := range cluster.Status.Addons {
+				rows = append(rows, []string{addon.Name, string(addon.State), addon.Version, addon.Message})
+			}
+			a.printf("")
+			a.printTable(rows)
 		}
 		return a.printEvents(cmd.Context(), m, cluster)
 	}

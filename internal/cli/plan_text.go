@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -31,7 +32,7 @@ func showPlan(line printer, answer answer, complete bool) {
 		}
 	}
 	for _, cluster := range answer.Clusters {
-		if changes := answer.changesOf(cluster); complete || len(changes) > 0 {
+		if changes := answer.changesOf(cluster); complete || len(changes)+len(cluster.Addons) > 0 {
 			showClusterPlan(line, cluster, changes)
 		}
 	}
@@ -48,6 +49,13 @@ func showClusterPlan(line printer, cluster clusterPlan, changes []v1.MachineChan
 	}
 	for _, change := range changes {
 		showChange(line, change)
+	}
+	for _, change := range cluster.Addons {
+		versions := change.From + change.To
+		if change.From != "" && change.To != "" {
+			versions = change.From + " to " + change.To
+		}
+		line("  %s", finding.Printable(strings.TrimSpace(fmt.Sprintf("%s add-on %s %s", change.Action, change.Name, versions))))
 	}
 	for _, patch := range cluster.Patches {
 		line("  patch %s", finding.Printable(patch))

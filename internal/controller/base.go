@@ -20,6 +20,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/crdschema"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/install"
+	"github.com/slipway-k8s/slipway/internal/installer"
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/site"
@@ -49,6 +50,7 @@ type base struct {
 	workloads clustercache.ClusterCache
 	judge     Judge
 	runner    component.Runner
+	installer installer.Installer
 	releases  install.Releases
 	simulated bool
 	// credentials knows when a Secret that a Site or a cluster may name changes.
@@ -62,7 +64,7 @@ func newBase(mgr ctrl.Manager, options Options) (base, error) {
 	return base{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("slipway"),
 		providers: options.Providers, workloads: options.Workloads, judge: options.Judge, simulated: options.Simulated,
-		runner: options.Runner, releases: install.Releases{Client: uncached, Runner: options.Runner},
+		runner: options.Runner, installer: options.Installer, releases: install.Releases{Client: uncached, Runner: options.Runner},
 		rules: review.Options{Providers: options.Providers, Schemas: crdschema.New(install.CRDs()), Catalogue: options.Catalogue},
 	}, err
 }

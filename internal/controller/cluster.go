@@ -62,6 +62,10 @@ type scope struct {
 	// machines and observed are what existed when the revision was settled on.
 	machines []clusterv1.Machine
 	observed explain.Observed
+	// addons are those that are stored, and dueAddons those that should be, which is known once hasEndpoint.
+	addons      []v1.ClusterAddon
+	dueAddons   []v1.ClusterAddonSpec
+	hasEndpoint bool
 	// applied is true once the cache has the objects of the revision's current step.
 	applied bool
 	// nodesMarked is true once the nodes have their labels and taints.
@@ -112,7 +116,7 @@ func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
 		WatchesRawSource(r.workloads.GetClusterSource("slipway", func(_ context.Context, cluster client.Object) []ctrl.Request {
 			return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(cluster)}}
 		}))
-	for _, part := range []client.Object{&clusterv1.Machine{}, &clusterv1.MachineDeployment{}, &controlplanev1.KubeadmControlPlane{}} {
+	for _, part := range []client.Object{&clusterv1.Machine{}, &clusterv1.MachineDeployment{}, &controlplanev1.KubeadmControlPlane{}, &v1.ClusterAddon{}} {
 		builder = builder.Watches(part, handler.EnqueueRequestsFromMapFunc(clusterOfPart))
 	}
 	for _, input := range []client.Object{&v1.Site{}, &v1.NodeImage{}} {

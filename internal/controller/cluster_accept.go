@@ -47,6 +47,9 @@ func (r *clusterReconciler) accept(ctx context.Context, s *scope) (*v1.ClusterRe
 	if err := r.refuseTakenNames(ctx, &s.findings, cluster); err != nil || s.findings.Refused() {
 		return nil, err
 	}
+	if err := r.checkAddons(ctx, &s.findings, cluster); err != nil || s.findings.Refused() {
+		return nil, err
+	}
 	p, err := r.plan(ctx, &s.findings, cluster)
 	if err != nil || s.findings.Refused() {
 		return nil, err

@@ -103,7 +103,10 @@ func (r *clusterReconciler) observe(ctx context.Context, s *scope) (err error) {
 	}
 	s.machines, err = r.machines(ctx, r.client, s.key)
 	s.observed.Revision, s.observed.Machines = &s.revision.Spec, explain.Machines(s.machines, r.providers.IsDeadEnd)
-	return err
+	if err != nil {
+		return err
+	}
+	return r.observeAddons(ctx, s)
 }
 
 func describe(status *v1.ManagedClusterStatus, observed explain.Observed) {
@@ -117,6 +120,11 @@ func describe(status *v1.ManagedClusterStatus, observed explain.Observed) {
 		if day := machine.CertificatesExpire.UTC().Format(time.DateOnly); !machine.CertificatesExpire.IsZero() && (status.CertificatesExpire == "" || day < status.CertificatesExpire) {
 			status.CertificatesExpire = day
 		}
+	}
+
+	status.Addons = nil
+	for _, addon := range observed.Addons {
+		status.Addons = append(status.Addons, addon.AddonStatus)
 	}
 
 	counts := observed.Counts()

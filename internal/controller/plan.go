@@ -99,6 +99,9 @@ func (r planReconciler) planCluster(ctx context.Context, findings *finding.List,
 	if err == nil && installed {
 		err = r.refuseTakenNames(ctx, findings, cluster)
 	}
+	if err == nil {
+		err = r.checkAddons(ctx, findings, cluster)
+	}
 	if err != nil || refused() {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/addon"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/plan"
@@ -62,6 +63,7 @@ func (b base) plan(ctx context.Context, findings *finding.List, cluster review.C
 
 func changeOf(cluster review.Cluster) plan.Change {
 	return plan.Change{
+		Addons:   addon.Changes(cluster.Addons()),
 		Renderer: cluster.Renderer(), Running: cluster.Running, Hops: cluster.Hops,
 		RemoveFirst: spec.RemoveFirst(cluster.Object), Replace: cluster.Replace,
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/access"
 	"github.com/slipway-k8s/slipway/internal/component"
 	"github.com/slipway-k8s/slipway/internal/install"
+	"github.com/slipway-k8s/slipway/internal/installer"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
@@ -43,6 +44,8 @@ type Options struct {
 	Catalogue func() (*versions.Catalogue, error)
 	// Runner runs the providers that the Stack names.
 	Runner component.Runner
+	// Installer fetches, checks and installs add-ons.
+	Installer installer.Installer
 	// Simulated says that no machine is real.
 	Simulated bool
 }
@@ -60,6 +63,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	mgr.GetWebhookServer().Register(install.MachineGuardPath, &admission.Webhook{Handler: machineGuard{shared}})
 	return errors.Join(
 		setupClusters(ctx, mgr, shared),
+		setupAddons(ctx, mgr, shared),
 		setupChecks(mgr, shared),
 		stackReconciler{shared, time.Now()}.setup(mgr),
 		planReconciler{shared}.setup(mgr),

@@ -18,7 +18,7 @@ const managerLogCure = `see the log of the controllers, which "slipway status" n
 
 // Cluster explains a cluster that has started, naming the first thing in its way.
 func Cluster(o Observed) Verdict {
-	for _, look := range []func() (Verdict, bool){o.infrastructure, o.lostControlPlane, o.wrongKubelet, o.unreachable, o.machineTrouble, o.counts, o.rollout} {
+	for _, look := range []func() (Verdict, bool){o.infrastructure, o.lostControlPlane, o.wrongKubelet, o.unreachable, o.vitalAddon, o.machineTrouble, o.counts, o.rollout, o.addons} {
 		if verdict, found := look(); found {
 			return verdict
 		}

@@ -21,6 +21,7 @@ type Observed struct {
 	// Cluster is nil before it is made and after it is deleted.
 	Cluster  *clusterv1.Cluster
 	Machines []Machine
+	Addons   []Addon
 	DeadEnd  DeadEnd
 	Now      time.Time
 }

@@ -21,6 +21,8 @@ type Ledger struct {
 	held map[v1.ObjectRef]v1.Reservation
 	// taken holds clusters' addresses, and those that a Site has another use for.
 	taken netipx.IPSetBuilder
+	// used holds only the clusters'.
+	used netipx.IPSetBuilder
 	// wanted holds those that clusters ask for by name, which others take last.
 	wanted *netipx.IPSet
 }
@@ -36,7 +38,7 @@ func New(held map[v1.ObjectRef]v1.Reservation, networks []v1.SiteNetwork, wishes
 	}
 	var wanted []string
 	for _, wish := range wishes {
-		wanted = append(append(wanted, wish.Endpoint), wish.NodeAddresses...)
+		wanted = append(wanted, slices.Concat([]string{wish.Endpoint}, wish.NodeAddresses, wish.ServiceAddresses)...)
 	}
 	l.wanted = spec.Addresses(wanted...)
 	return l
@@ -45,6 +47,7 @@ func New(held map[v1.ObjectRef]v1.Reservation, networks []v1.SiteNetwork, wishes
 func (l *Ledger) enter(cluster v1.ObjectRef, reservation v1.Reservation) {
 	l.held[cluster] = reservation
 	l.taken.AddSet(addressesOf(reservation))
+	l.used.AddSet(addressesOf(reservation))
 }
 
 // Request is what a cluster needs.
@@ -57,6 +60,8 @@ type Request struct {
 	Wish    v1.ClusterNetwork
 	// Machines is the most that it has at once.
 	Machines int
+	// Services says that it announces its Services' addresses itself.
+	Services bool
 	// IDs is the pool of which it takes IDCount, if that is not 0.
 	IDs     spec.IDRange
 	IDCount int
@@ -69,6 +74,7 @@ func (l *Ledger) Reserve(r finding.Report, request Request) (v1.Reservation, boo
 		next.Network = request.Network.Name
 		hasEndpoint := l.reserveEndpoint(r.Field("network.endpoint"), request, &next)
 		ok = l.reserveNodes(r.Field("network.nodeAddresses"), request, &next) && hasEndpoint
+		ok = l.reserveServices(r.Field("network.serviceAddresses"), request, &next) && ok
 	}
 	if request.IDCount > 0 {
 		ok = l.reserveIDs(r, request, &next) && ok
@@ -109,17 +115,17 @@ func (l *Ledger) holderOf(addresses *netipx.IPSet, asker v1.ObjectRef) (holder s
 			return "a cluster in another namespace", shared
 		}
 	}
-	return "a Site's gateway, name server or Service pool", spec.Entries(spec.Shared(addresses, l.takenSet()))
+	return "a Site's gateway, name server or Service pool", spec.Entries(spec.Shared(addresses, setOf(&l.taken)))
 }
 
-func (l *Ledger) takenSet() *netipx.IPSet {
+func setOf(builder *netipx.IPSetBuilder) *netipx.IPSet {
 	// Only valid ranges were added.
-	set, _ := l.taken.IPSet()
+	set, _ := builder.IPSet()
 	return set
 }
 
 func addressesOf(reservation v1.Reservation) *netipx.IPSet {
-	return spec.Addresses(append([]string{reservation.Endpoint}, reservation.NodeAddresses...)...)
+	return spec.Addresses(slices.Concat([]string{reservation.Endpoint}, reservation.NodeAddresses, reservation.ServiceAddresses)...)
 }
 
 func otherUses(network v1.SiteNetwork) *netipx.IPSet {

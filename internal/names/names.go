@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -44,11 +45,28 @@ func Template(cluster, group string, content []byte) string {
 // Credentials names a cluster's own copy of its Site's credentials.
 func Credentials(clusterID string) string { return "site-credentials-" + clusterID }
 
+// Addon names a ClusterAddon. Neither part can hold a dot, so no two share a name.
+func Addon(cluster, addon string) string { return cluster + "." + addon }
+
+// StorageClass names the class of one of a cloud's types, which may be called anything, unlike any that is taken.
+func StorageClass(prefix, kind string, taken []string) string {
+	const maxLength = 50
+	words := strings.FieldsFunc(strings.ToLower(kind), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	name := strings.Join(append([]string{prefix}, words...), "-")
+	if len(name) > maxLength || len(words) == 0 && kind != "" || slices.Contains(taken, name) {
+		return strings.TrimRight(name[:min(len(name), maxLength)], "-") + "-" + digest(8, kind)
+	}
+	return name
+}
+
 // NodePattern is the Cluster API naming template for a group's machines. The
 // machine, its host name and its Node all get the resulting name.
 func NodePattern(cluster, group string) string {
 	return cluster + "-" + group + "-{{ .random }}"
 }
+
+// AnyNodeSuffix is a regular expression for what follows a cluster's name in those of its nodes.
+const AnyNodeSuffix = `-[-a-z0-9]+-[a-z0-9]{5}`
 
 // NodeLength is the length of the names that NodePattern gives.
 func NodeLength(cluster, group string) int {

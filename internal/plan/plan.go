@@ -32,6 +32,7 @@ type Change struct {
 	Machines []explain.Machine
 	// RemoveFirst names the machines to lose first, and Replace those to replace in any case.
 	RemoveFirst, Replace []string
+	Addons               []v1.AddonChange
 }
 
 // Judgement is what Cluster API makes of a group's first target.
@@ -89,7 +90,7 @@ func Make(c Change, judgements map[string]Judgement) Plan {
 	slices.SortStableFunc(moves, func(a, b move) int { return int(a.phase - b.phase) })
 
 	p := c.number(moves)
-	p.Cluster, p.PeakAddresses = c.Key.Name, p.PeakMachines+1
+	p.Cluster, p.PeakAddresses, p.Addons = c.Key.Name, p.PeakMachines+1, c.Addons
 	for _, patch := range c.Revision.Cluster.Patches {
 		p.Patches = append(p.Patches, spec.DescribePatch(patch))
 	}

@@ -137,6 +137,7 @@ func (c *checker) cluster(ctx context.Context, cluster Cluster) {
 		}
 		if reached(ctx, connection, entry.Field(way), "the cluster") && c.inScope(ctx, entry.Field(way), cluster) {
 			cluster.recordLocations(connection.CheckCluster(ctx, found.About(ref), cluster.asAsked()))
+			cluster.findFacts(ctx, findings.About(ref), connection)
 		}
 		// A site that is full or down must not keep a cluster from shrinking. Where
 		// its images are decides whether it does only that, so this comes last.

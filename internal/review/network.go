@@ -26,10 +26,14 @@ func (c *resolver) takeNetwork() bool {
 				"have that network put back in the Site, or do without the refresh")
 			return false
 		}
+		if same != nil && same.BGP == nil && own.BGP != nil {
+			r.Error(fmt.Sprintf("network %s no longer has BGP, by which the cluster's addresses are announced", finding.Quote(own.Name)), "have that put back in the Site, or do without the refresh")
+			return false
+		}
 		own = *cmp.Or(same, &own)
 	case len(networks) == 0:
-		if asked.Name != "" || asked.Endpoint != "" || len(asked.NodeAddresses) > 0 {
-			r.Warn("the site gives addresses itself, so name, endpoint and nodeAddresses have no effect", "leave them out")
+		if asked.Name != "" || asked.Endpoint != "" || len(asked.NodeAddresses)+len(asked.ServiceAddresses) > 0 {
+			r.Warn("the site gives addresses itself, so name, endpoint, nodeAddresses and serviceAddresses have no effect", "leave them out")
 		}
 		return true
 	default:
@@ -98,12 +102,35 @@ func (c *resolver) reserve() bool {
 	var ok bool
 	// The Site's wider pools may be in the same commit as the cluster.
 	c.Revision.Reserved, ok = c.ledger.Reserve(c.missing(c.report).Field("spec"), request)
-	return ok
+	return ok && c.checkRouted()
+}
+
+// checkRouted looks at the addresses that BGP lets lie outside the subnet.
+func (c *resolver) checkRouted() bool {
+	before, r, cluster := len(c.Findings), c.report.Field("spec.network"), &c.Revision.Cluster
+	if len(c.Revision.Site.Networks) == 0 {
+		return true
+	}
+	held := spec.Addresses(append([]string{c.Revision.Reserved.Endpoint}, c.Revision.Reserved.ServiceAddresses...)...)
+	routed := spec.Without(held, spec.Addresses(c.Revision.Site.Networks[0].CIDR))
+	if entries := spec.Entries(routed); entries != nil && spec.BGPOf(c.Revision) == nil {
+		r.Error("only BGP can announce "+finding.Choices(entries)+", and the cluster has its network from before that had any", `run "slipway upgrade --refresh"`)
+	}
+	for _, own := range [][2]string{{"pods", cluster.Network.Pods}, {"services", cluster.Network.Services}} {
+		if shared := spec.Entries(spec.Shared(routed, spec.Addresses(own[1]))); shared != nil {
+			r.Field(own[0]).Error(fmt.Sprintf("%s holds %s, which the cluster announces to the routers", own[1], finding.Choices(shared)), "choose another range")
+		}
+	}
+	if spec.IsEndpointRouted(c.Revision) && len(cluster.NodeGroups) == 0 {
+		r.Warn("control-plane nodes announce only the API's address, so none announces those of Services", "add a node group")
+	}
+	return !c.Findings[before:].Refused()
 }
 
 // Request is what the cluster asks of the ledger, given its Site as it now is, or nil.
 func (c Cluster) Request(at *v1.Site) ledger.Request {
 	request := ledger.Request{Cluster: spec.Ref(c.Object), Wish: c.Revision.Cluster.Network, Machines: spec.Peak(c.Running, c.Revision)}
+	request.Services = spec.AnnouncesServices(c.Revision)
 	request.IDs, request.IDCount = c.Provider.MachineIDs(&c.Revision.Site)
 	if c.Running != nil {
 		request.Has = c.Running.Reserved

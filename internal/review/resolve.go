@@ -53,6 +53,7 @@ func (r *Result) cluster(object *v1.ManagedCluster) {
 		}
 	})
 	if accepted && resolved {
+		c.Site = c.at
 		r.Clusters = append(r.Clusters, c.Cluster)
 	}
 }
@@ -72,6 +73,13 @@ func (r *Result) Updates(cluster Cluster) (updates []string) {
 		if update := fmt.Sprintf("image %s (Kubernetes %s)", image.Name, image.Spec.Version); resolved && image != now.ImageOf(group) && !slices.Contains(updates, update) {
 			updates = append(updates, update)
 		}
+	}
+	if resolved {
+		updates = append(updates, newerPins(cluster, c.Cluster)...)
+	}
+	if !resolved || c.Revision.Renderer != now.Renderer {
+		// Their defaults are no template's.
+		c.Revision.Cluster.Addons = now.Cluster.Addons
 	}
 	if !equality.Semantic.DeepEqual(c.Revision.Site, now.Site) {
 		updates = append(updates, "new settings of Site "+now.Cluster.Site)
@@ -124,6 +132,9 @@ func (c *resolver) resolve() bool {
 	c.Provider.ValidateCluster(c.report.Field("spec"), &c.Revision.Site, &asked)
 	c.checkOwnCredentials()
 	c.takeRequest()
+	if hasImages && onNetwork && !c.Findings[before:].Refused() {
+		c.takeAddons()
+	}
 	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && hasImages && !c.Findings[before:].Refused() {
 		validator.ValidateChange(c.report.Field("spec"), c.Running, c.Revision)
 	}

@@ -91,6 +91,8 @@ type Result struct {
 type Cluster struct {
 	Object   *v1.ManagedCluster
 	Provider site.Provider
+	// Site is as it now is, or nil if it is gone or closed to the cluster.
+	Site     *v1.Site
 	Revision *v1.ClusterRevisionSpec
 	// Running is the revision now in force, or nil for a new cluster.
 	Running *v1.ClusterRevisionSpec
@@ -223,9 +225,10 @@ func (r *Result) missing(report finding.Report) finding.Report {
 func machineSettings(settings *v1.SiteSpec) v1.SiteSpec {
 	recorded := *settings.DeepCopy()
 	recorded.AllowedNamespaces, recorded.AllowedPatches, recorded.Credentials = nil, nil, ""
+	recorded.AllowedRepositories, recorded.WorkloadCredentials = nil, ""
 	for i := range recorded.Networks {
 		network := &recorded.Networks[i]
-		network.EndpointAddresses, network.NodeAddresses, network.ServiceAddresses = nil, nil, nil
+		network.EndpointAddresses, network.NodeAddresses, network.ServiceAddresses, network.ServiceAddressesPerCluster = nil, nil, nil, nil
 	}
 	return recorded
 }

@@ -58,6 +58,20 @@ func (p Providers) OwnLogin(at *v1.Site, namespace, name string, read SecretRead
 	return p.login(at, namespace, name, read, fmt.Sprintf("run: slipway site login %s --secret-name %s -n %s", at.Name, name, namespace))
 }
 
+// WorkloadLogin is Login for the Secret that a cluster's add-ons are given, be it the Site's or the cluster's own.
+func (p Providers) WorkloadLogin(at *v1.Site, namespace, name string, read SecretReader) Login {
+	cure := fmt.Sprintf("run: slipway site login %s --workloads", at.Name)
+	if name == "" {
+		return func(context.Context) (Credentials, error) {
+			return nil, Problem{"Site " + at.Name + " has no workloadCredentials", "name a Secret there, and " + cure}
+		}
+	}
+	if namespace != v1.CredentialsNamespace {
+		cure += fmt.Sprintf(" --secret-name %s -n %s", name, namespace)
+	}
+	return p.login(at, namespace, name, read, cure)
+}
+
 func (p Providers) login(at *v1.Site, namespace, name string, read SecretReader, cure string) Login {
 	return func(ctx context.Context) (Credentials, error) {
 		provider, settings := p.For(&at.Spec)

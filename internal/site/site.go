@@ -51,6 +51,10 @@ type Provider interface {
 	// give the same result for ever, or machines are replaced.
 	Render(revision *v1.ClusterRevisionSpec) Infrastructure
 
+	// Addons returns what ties a valid cluster to its cloud. That is nil for a site
+	// whose machines come with a network, and whose clusters get no add-on unasked.
+	Addons(revision *v1.ClusterRevisionSpec) *Addons
+
 	// IsDeadEnd reports whether the provider, in giving this reason and message for a
 	// machine or cluster that is not ready, waits for a person and not for time to pass.
 	IsDeadEnd(reason, message string) bool

@@ -71,6 +71,14 @@ func Entries(set *netipx.IPSet) (entries []string) {
 }
 
 // validateAddress returns the zero Addr for what is not one IPv4 address.
+// Prefixes returns the same addresses as CIDRs.
+func Prefixes(entries ...string) (prefixes []string) {
+	for _, prefix := range Addresses(entries...).Prefixes() {
+		prefixes = append(prefixes, prefix.String())
+	}
+	return prefixes
+}
+
 func validateAddress(r finding.Report, text string) netip.Addr {
 	switch address, err := netip.ParseAddr(text); {
 	case text == "":
@@ -104,4 +112,6 @@ func validateWantedAddresses(r finding.Report, network v1.ClusterNetwork) {
 		validateAddress(r.Field("endpoint"), network.Endpoint)
 	}
 	validateAddresses(r.Field("nodeAddresses"), network.NodeAddresses)
+	validateAddresses(r.Field("serviceAddresses"), network.ServiceAddresses)
+	validateHostName(r.Field("endpointName"), network.EndpointName)
 }

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"math"
 	"net/netip"
 	"slices"
 
@@ -14,7 +15,9 @@ import (
 const (
 	maxNetworks = 64
 	// maxNameServers is as many as a resolver reads.
-	maxNameServers = 3
+	maxNameServers      = 3
+	maxServiceAddresses = 1024
+	maxPeers            = 8
 )
 
 // ValidateSiteNetworks checks a Site's networks.
@@ -38,6 +41,12 @@ func ValidateSiteNetworks(r finding.Report, networks []v1.SiteNetwork) {
 		}
 		ValidateNameServers(at.Field("dns"), network.DNS)
 		validatePools(at, network, subnet)
+		if count := network.ServiceAddressesPerCluster; count != nil && (*count < 1 || *count > maxServiceAddresses) {
+			at.Field("serviceAddressesPerCluster").Error(fmt.Sprintf("a cluster cannot take %d", *count), fmt.Sprintf("give 1 to %d", maxServiceAddresses))
+		}
+		if network.BGP != nil {
+			validateBGP(at.Field("bgp"), network.BGP, subnet)
+		}
 	}
 }
 
@@ -63,6 +72,11 @@ func validatePools(r finding.Report, network v1.SiteNetwork, subnet netip.Prefix
 		entries []string
 	}
 	uses := []use{{"the gateway", []string{network.Gateway}}, {"a name server", network.DNS}}
+	if network.BGP != nil {
+		for _, peer := range network.BGP.Peers {
+			uses = append(uses, use{"a BGP peer", []string{peer.Address}})
+		}
+	}
 	for _, pool := range []use{
 		{"endpointAddresses", network.EndpointAddresses}, {"nodeAddresses", network.NodeAddresses}, {"serviceAddresses", network.ServiceAddresses},
 	} {
@@ -71,7 +85,12 @@ func validatePools(r finding.Report, network v1.SiteNetwork, subnet netip.Prefix
 			continue
 		}
 		addresses, hosts := Addresses(pool.entries...), hostsOf(subnet)
-		if outside := Entries(Without(addresses, Addresses(hosts.String()))); outside != nil {
+		outside := Without(addresses, Addresses(hosts.String()))
+		if network.BGP != nil && pool.name != "nodeAddresses" {
+			// A router can be told of any address.
+			outside = Shared(outside, Addresses(subnet.String()))
+		}
+		if outside := Entries(outside); outside != nil {
 			at.Error(fmt.Sprintf("no host of %s can have %s", subnet, finding.Choices(outside)), "stay within "+hosts.String())
 		}
 		for _, other := range uses {
@@ -80,6 +99,33 @@ func validatePools(r finding.Report, network v1.SiteNetwork, subnet netip.Prefix
 			}
 		}
 		uses = append(uses, pool)
+	}
+}
+
+func validateBGP(r finding.Report, bgp *v1.BGP, subnet netip.Prefix) {
+	validateASN(r.Field("asn"), bgp.ASN)
+	if len(bgp.Peers) == 0 {
+		r.Field("peers").Error("a peer is required", "list the routers, each with its address and asn")
+	}
+	if !validateCount(r.Field("peers"), len(bgp.Peers), maxPeers, "peers") {
+		return
+	}
+	for i, peer := range bgp.Peers {
+		at := r.Field("peers").Index(i)
+		validateASN(at.Field("asn"), peer.ASN)
+		switch address := validateAddress(at.Field("address"), peer.Address); {
+		case !address.IsValid() || !subnet.IsValid():
+		case !hostsOf(subnet).Contains(address):
+			at.Field("address").Error(fmt.Sprintf("%s is not a host of %s", address, subnet), "give the router's address in that subnet")
+		case slices.ContainsFunc(bgp.Peers[:i], func(other v1.BGPPeer) bool { return other.Address == peer.Address }):
+			at.Field("address").Error(peer.Address+" is listed twice", "remove one")
+		}
+	}
+}
+
+func validateASN(r finding.Report, asn int64) {
+	if asn < 1 || asn >= math.MaxUint32 {
+		r.Error(fmt.Sprintf("%d is not the number of an autonomous system", asn), "give one such as 64512; the private ones run from there to 65534")
 	}
 }
 

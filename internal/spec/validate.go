@@ -36,6 +36,7 @@ func ValidateSite(r finding.Report, site *v1.Site) {
 	if site.Spec.Credentials != "" {
 		validateImageName(r.Field("spec.credentials"), site.Spec.Credentials)
 	}
+	validateSiteForAddons(r.Field("spec"), &site.Spec)
 	ValidateSiteNetworks(r.Field("spec.networks"), site.Spec.Networks)
 	validateLabelValue(r.Field("spec.region"), site.Spec.Region)
 	validateAllowedPatches(r.Field("spec.allowedPatches"), site.Spec.AllowedPatches)
@@ -123,6 +124,7 @@ func validateClusterSpec(r finding.Report, name string, given *v1.ManagedCluster
 	validateWaivers(r.Field("waivedChecks"), cluster.WaivedChecks)
 	validateCustomization(r, &cluster)
 	validatePatches(r.Field("patches"), &cluster)
+	validateAddons(r.Field("addons"), &cluster.Addons)
 	validateHealing(r.Field("healing"), cluster.Healing)
 	if cluster.Approval != "" {
 		validateChoice(r.Field("approval"), cluster.Approval, v1.ApprovalAutomatic, v1.ApprovalManual)

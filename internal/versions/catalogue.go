@@ -67,8 +67,10 @@ type Component struct {
 // Releases lists versions that a source names.
 type Releases struct {
 	Versions VersionList `yaml:"versions"`
-	Source   string      `yaml:"source"`
-	Note     string      `yaml:"note"`
+	// SHA256 is the checksum of a single release's manifest.
+	SHA256 string `yaml:"sha256"`
+	Source string `yaml:"source"`
+	Note   string `yaml:"note"`
 }
 
 // Fact is what every statement about a component has.

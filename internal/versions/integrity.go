@@ -53,6 +53,7 @@ func (k *checker) component(c Component) {
 		entry := where + ": " + finding.Element("releases", i)
 		k.among(k.sources, entry, "source", releases.Source)
 		k.that(len(releases.Versions) > 0, entry, `it names no release; add "versions"`)
+		k.that(releases.SHA256 == "" || len(releases.Versions) == 1, entry, `a checksum is of one release; list the others apart`)
 	}
 	checkFacts(k, where+": lifecycle", c.Lifecycle)
 	checkFacts(k, where+": contracts", c.Contracts)

@@ -24,6 +24,8 @@ type Upstream struct {
 	Chart          string `yaml:"chart"`
 	// Metadata is the URL of a provider's metadata.yaml.
 	Metadata string `yaml:"metadata"`
+	// Manifest is the URL of the objects of an add-on that has no chart.
+	Manifest string `yaml:"manifest"`
 }
 
 // String names the list of releases. It is empty if there is none.
@@ -182,7 +184,7 @@ func (u Upstream) check(k *checker, where string) {
 	lists := slices.DeleteFunc([]string{u.GoModule, u.Image, u.HelmRepository}, func(list string) bool { return list == "" })
 	k.that(len(lists) == 1 || u == Upstream{}, where, `give one of "goModule", "image" and "helmRepository"`)
 	k.that((u.HelmRepository == "") == (u.Chart == ""), where, `give both "helmRepository" and "chart"`)
-	for _, address := range []string{u.HelmRepository, u.Metadata} {
+	for _, address := range []string{u.HelmRepository, u.Metadata, u.Manifest} {
 		k.that(address == "" || addressPattern.MatchString(address), where, "an address must start with https:// or http://, and hold no user or password")
 	}
 }

@@ -162,6 +162,30 @@ spec:
                 items:
                   description: PlanSummary sums up a change to one cluster.
                   properties:
+                    addons:
+                      description: Addons lists what would be done to add-ons.
+                      items:
+                        description: AddonChange is what a plan does to one add-on.
+                        properties:
+                          action:
+                            description: Action is install, upgrade, change, remove,
+                              or "hand over".
+                            type: string
+                          from:
+                            description: From is the version that goes.
+                            type: string
+                          name:
+                            description: Name is the add-on's.
+                            type: string
+                          to:
+                            description: To is the version that comes.
+                            type: string
+                        required:
+                        - action
+                        - name
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                     cluster:
                       description: Cluster is the ManagedCluster's name.
                       type: string

@@ -55,11 +55,79 @@ spec:
           spec:
             description: Spec holds the resolved values.
             properties:
+              addonPins:
+                description: AddonPins holds the built-in add-ons' releases, for each
+                  minor from the one that ran to the cluster's own.
+                items:
+                  description: AddonPin is the release of a built-in add-on that a
+                    cluster has beside one Kubernetes minor.
+                  properties:
+                    chart:
+                      description: Chart is its name there.
+                      type: string
+                    component:
+                      description: Component is its name in the catalogue.
+                      type: string
+                    kubernetes:
+                      description: Kubernetes is the minor of the control plane, as
+                        the 34 of 1.34.
+                      format: int32
+                      type: integer
+                    sha256:
+                      description: SHA256 is a manifest's checksum.
+                      type: string
+                    source:
+                      description: Source is a chart's repository, or a manifest's
+                        URL.
+                      type: string
+                    version:
+                      description: Version is the release.
+                      type: string
+                  required:
+                  - component
+                  - kubernetes
+                  - source
+                  - version
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               cluster:
                 description: Cluster is the last ManagedCluster spec that passed every
                   check, merged with its template.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              facts:
+                description: Facts is what the site's checks found out for the add-ons.
+                properties:
+                  defaultDiskType:
+                    description: DefaultDiskType is the cloud's own choice.
+                    type: string
+                  diskTypes:
+                    description: DiskTypes each get a storage class. Where names would
+                      clash, the earlier keeps the plain one.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  externalNetwork:
+                    description: ExternalNetwork is the ID of the network with the
+                      load balancers' addresses.
+                    type: string
+                  publicURL:
+                    description: PublicURL is where workloads log in, if that is not
+                      where the manager does.
+                    type: string
+                  shareTypes:
+                    description: ShareTypes are the same for file shares.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  subnet:
+                    description: Subnet is the range of the machines' addresses, where
+                      the Site does not give it.
+                    type: string
+                type: object
               failures:
                 additionalProperties:
                   description: Failures counts failed machines, each of which was
@@ -227,6 +295,13 @@ spec:
                   nodeAddresses:
                     description: NodeAddresses are those that machines may have. The
                       list only grows.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  serviceAddresses:
+                    description: ServiceAddresses are those that LoadBalancer Services
+                      may have.
                     items:
                       type: string
                     type: array

@@ -173,6 +173,10 @@ spec:
                           that is built in, the default is the catalogue's.
                         type: string
                     type: object
+                  credentials:
+                    description: Credentials names a Secret in this namespace, to
+                      use in place of the Site's workloadCredentials.
+                    type: string
                   csrApprover:
                     description: 'CSRApprover signs off the kubelets'' serving certificates.
                       Default: on, at a cloud site.'
@@ -719,6 +723,18 @@ spec:
                         description: 'ServerGroup, by name or ID, exists already.
                           Default: none.'
                         type: string
+                      shareClients:
+                        description: 'ShareClients lists the ranges that may mount
+                          Manila''s shares, as its servers see the nodes. Default:
+                          any that reaches them.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      shareNetwork:
+                        description: 'ShareNetwork is the ID of Manila''s share network,
+                          for types whose driver handles share servers. Default: none.'
+                        type: string
                       subnet:
                         description: 'Subnet, by name or ID, is that network''s. Default:
                           its only one.'
@@ -1041,6 +1057,19 @@ spec:
                           description: 'ServerGroup, by name or ID, exists already.
                             Default: none.'
                           type: string
+                        shareClients:
+                          description: 'ShareClients lists the ranges that may mount
+                            Manila''s shares, as its servers see the nodes. Default:
+                            any that reaches them.'
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        shareNetwork:
+                          description: 'ShareNetwork is the ID of Manila''s share
+                            network, for types whose driver handles share servers.
+                            Default: none.'
+                          type: string
                         subnet:
                           description: 'Subnet, by name or ID, is that network''s.
                             Default: its only one.'
@@ -1242,6 +1271,18 @@ spec:
                   serverGroup:
                     description: 'ServerGroup, by name or ID, exists already. Default:
                       none.'
+                    type: string
+                  shareClients:
+                    description: 'ShareClients lists the ranges that may mount Manila''s
+                      shares, as its servers see the nodes. Default: any that reaches
+                      them.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  shareNetwork:
+                    description: 'ShareNetwork is the ID of Manila''s share network,
+                      for types whose driver handles share servers. Default: none.'
                     type: string
                   subnet:
                     description: 'Subnet, by name or ID, is that network''s. Default:

@@ -185,6 +185,10 @@ spec:
                           that is built in, the default is the catalogue's.
                         type: string
                     type: object
+                  credentials:
+                    description: Credentials names a Secret in this namespace, to
+                      use in place of the Site's workloadCredentials.
+                    type: string
                   csrApprover:
                     description: 'CSRApprover signs off the kubelets'' serving certificates.
                       Default: on, at a cloud site.'
@@ -731,6 +735,18 @@ spec:
                         description: 'ServerGroup, by name or ID, exists already.
                           Default: none.'
                         type: string
+                      shareClients:
+                        description: 'ShareClients lists the ranges that may mount
+                          Manila''s shares, as its servers see the nodes. Default:
+                          any that reaches them.'
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      shareNetwork:
+                        description: 'ShareNetwork is the ID of Manila''s share network,
+                          for types whose driver handles share servers. Default: none.'
+                        type: string
                       subnet:
                         description: 'Subnet, by name or ID, is that network''s. Default:
                           its only one.'
@@ -1053,6 +1069,19 @@ spec:
                           description: 'ServerGroup, by name or ID, exists already.
                             Default: none.'
                           type: string
+                        shareClients:
+                          description: 'ShareClients lists the ranges that may mount
+                            Manila''s shares, as its servers see the nodes. Default:
+                            any that reaches them.'
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        shareNetwork:
+                          description: 'ShareNetwork is the ID of Manila''s share
+                            network, for types whose driver handles share servers.
+                            Default: none.'
+                          type: string
                         subnet:
                           description: 'Subnet, by name or ID, is that network''s.
                             Default: its only one.'
@@ -1254,6 +1283,18 @@ spec:
                   serverGroup:
                     description: 'ServerGroup, by name or ID, exists already. Default:
                       none.'
+                    type: string
+                  shareClients:
+                    description: 'ShareClients lists the ranges that may mount Manila''s
+                      shares, as its servers see the nodes. Default: any that reaches
+                      them.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  shareNetwork:
+                    description: 'ShareNetwork is the ID of Manila''s share network,
+                      for types whose driver handles share servers. Default: none.'
                     type: string
                   subnet:
                     description: 'Subnet, by name or ID, is that network''s. Default:
@@ -1474,6 +1515,30 @@ spec:
               heldPlan:
                 description: HeldPlan is the change that waits for "slipway approve".
                 properties:
+                  addons:
+                    description: Addons lists what would be done to add-ons.
+                    items:
+                      description: AddonChange is what a plan does to one add-on.
+                      properties:
+                        action:
+                          description: Action is install, upgrade, change, remove,
+                            or "hand over".
+                          type: string
+                        from:
+                          description: From is the version that goes.
+                          type: string
+                        name:
+                          description: Name is the add-on's.
+                          type: string
+                        to:
+                          description: To is the version that comes.
+                          type: string
+                      required:
+                      - action
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   changes:
                     description: Changes lists what the change does to machines, in
                       order.

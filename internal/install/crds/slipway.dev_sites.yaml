@@ -79,6 +79,14 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              allowedRepositories:
+                description: |-
+                  AllowedRepositories lists the URLs at and below which clusters' own charts and manifests
+                  may be. Default: anywhere but on the manager's own host and at link-local addresses.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               caBundle:
                 description: CABundle holds certificate authorities, in PEM form,
                   that machines and add-ons trust beside the system's.
@@ -116,6 +124,38 @@ spec:
                     SiteNetwork is a subnet in which Slipway hands out addresses. Each entry of
                     its three pools is an address, a range such as 192.0.2.10-192.0.2.19, or a CIDR.
                   properties:
+                    bgp:
+                      description: |-
+                        BGP announces Services' addresses to routers, and not by ARP. Those and the
+                        endpoints may then lie outside the subnet.
+                      properties:
+                        asn:
+                          description: ASN is the number of the clusters that have
+                            none of their own.
+                          format: int64
+                          type: integer
+                        peers:
+                          description: Peers are the routers.
+                          items:
+                            description: BGPPeer is a router.
+                            properties:
+                              address:
+                                description: Address is an IPv4 address in the subnet.
+                                type: string
+                              asn:
+                                description: ASN is its number.
+                                format: int64
+                                type: integer
+                            required:
+                            - address
+                            - asn
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - asn
+                      - peers
+                      type: object
                     cidr:
                       description: CIDR is the IPv4 subnet.
                       type: string
@@ -164,12 +204,16 @@ spec:
                           type: integer
                       type: object
                     serviceAddresses:
-                      description: 'ServiceAddresses is kept for LoadBalancer Services:
-                        no machine or endpoint gets one.'
+                      description: ServiceAddresses is the pool for LoadBalancer Services.
                       items:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    serviceAddressesPerCluster:
+                      description: 'ServiceAddressesPerCluster is how many of those
+                        a cluster takes, unless it lists its own. Default: 8.'
+                      format: int32
+                      type: integer
                     vsphere:
                       description: VSphere overrides the Site's network.
                       properties:
@@ -334,6 +378,18 @@ spec:
                   serverGroup:
                     description: 'ServerGroup, by name or ID, exists already. Default:
                       none.'
+                    type: string
+                  shareClients:
+                    description: 'ShareClients lists the ranges that may mount Manila''s
+                      shares, as its servers see the nodes. Default: any that reaches
+                      them.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  shareNetwork:
+                    description: 'ShareNetwork is the ID of Manila''s share network,
+                      for types whose driver handles share servers. Default: none.'
                     type: string
                   subnet:
                     description: 'Subnet, by name or ID, is that network''s. Default:

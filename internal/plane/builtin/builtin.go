@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/slipway-k8s/slipway/internal/installer/helm"
 	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/internal/plane/builtin/apiserver"
 	"github.com/slipway-k8s/slipway/internal/plane/builtin/controllers"
@@ -30,6 +31,9 @@ func Main(part string) int {
 }
 
 func run(part string) error {
+	if part == plane.PartHelm {
+		return helm.Serve(os.Stdin, os.Stdout, supervisor.ExitWithParent)
+	}
 	home, err := plane.FindHome(os.Getenv)
 	if err != nil {
 		return err

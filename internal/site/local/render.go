@@ -51,3 +51,6 @@ func (Provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
 		ControlPlaneCommands: []string{addKubeProxyConfig},
 	}
 }
+
+// Addons implements site.Provider.
+func (Provider) Addons(*v1.ClusterRevisionSpec) *site.Addons { return nil }

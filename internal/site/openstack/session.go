@@ -51,8 +51,8 @@ func logIn(ctx context.Context, credentials site.Credentials, wrap func(http.Rou
 	s.provider.HTTPClient = httpClient(credentials[keyAuthority], wrap)
 	s.provider.UserAgent.Prepend("slipway")
 
-	keystone := &gophercloud.ServiceClient{ProviderClient: s.provider, Endpoint: c.Auth.URL + "/"}
-	result := tokens.Create(ctx, keystone, optionsOf(c.Auth))
+	identity := &gophercloud.ServiceClient{ProviderClient: s.provider, Endpoint: c.Auth.URL + "/"}
+	result := tokens.Create(ctx, identity, optionsOf(c.Auth))
 	if gophercloud.ResponseCodeIs(result.Err, http.StatusUnauthorized) || gophercloud.ResponseCodeIs(result.Err, http.StatusNotFound) && s.isCredential {
 		who := cmp.Or(c.Auth.CredentialID, c.Auth.CredentialName, c.Auth.UserName, c.Auth.UserID)
 		s.err = site.Problem{

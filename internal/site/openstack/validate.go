@@ -107,6 +107,13 @@ func validateSettings(r finding.Report, s *v1.OpenStackSettings) {
 	}
 	validateNames(r.Field("controlPlaneZones"), s.ControlPlaneZones)
 	validateNames(r.Field("securityGroups"), s.SecurityGroups)
+	if s.ShareNetwork != "" && !isID(s.ShareNetwork) {
+		r.Field("shareNetwork").Error(finding.Quote(s.ShareNetwork)+" is not an ID", `take it from "openstack share network list"`)
+	}
+	validateNames(r.Field("shareClients"), s.ShareClients)
+	for i, clients := range s.ShareClients {
+		spec.ValidateRange(r.Field("shareClients").Index(i), clients, 8, 32)
+	}
 	if s.NodeCIDR != "" {
 		spec.ValidateRange(r.Field("nodeCIDR"), s.NodeCIDR, 8, 28)
 	}

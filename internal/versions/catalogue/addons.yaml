@@ -37,6 +37,42 @@ sources:
     document: postfinance/kubelet-csr-approver, its tags
     read: 2026-08-22
     evidence: first-hand
+  cilium-upgrades:
+    document: cilium/cilium, Documentation/operations/upgrade-warning.rst at v1.20.2
+    read: 2026-12-25
+    evidence: first-hand
+  cilium-charts:
+    document: cilium/charts, its packages
+    read: 2026-12-25
+    evidence: first-hand
+  calico-charts:
+    document: projectcalico/calico, charts/ at v3.32.1
+    read: 2026-12-25
+    evidence: first-hand
+  csr-approver-chart:
+    document: postfinance/kubelet-csr-approver, README.md and .github/workflows/publish.yaml at v1.2.14
+    read: 2026-12-25
+    evidence: first-hand
+  metrics-server-chart:
+    document: kubernetes-sigs/metrics-server, README.md, and Chart.yaml at metrics-server-helm-chart-3.13.1
+    read: 2026-12-25
+    evidence: first-hand
+  traefik-chart:
+    document: traefik/traefik-helm-chart, Chart.yaml at v41.3.0
+    read: 2026-12-25
+    evidence: first-hand
+  flux-chart:
+    document: fluxcd-community/helm-charts, Chart.yaml at flux2-2.18.3
+    read: 2026-12-25
+    evidence: first-hand
+  flux-check:
+    document: fluxcd/flux2, cmd/flux/check.go at v2.8.5
+    read: 2026-12-25
+    evidence: first-hand
+  nfs-chart:
+    document: kubernetes-csi/csi-driver-nfs, charts/
+    read: 2026-12-25
+    evidence: first-hand
 
 components:
   - name: cluster-autoscaler
@@ -98,6 +134,7 @@ components:
     note: Its chart's kubeVersion is far looser than what is tested, and is left out.
     releases:
       - {versions: [1.18.14], source: cilium-1.18-compatibility}
+      - {versions: [1.19.6], source: cilium-charts}
       - {versions: [1.20.0], source: cilium-chart}
       - {versions: [1.20.2], source: operator-pins}
       - {versions: [1.20.4], source: cilium-1.20-compatibility}
@@ -111,6 +148,8 @@ components:
       - {releases: 1.19, component: kubernetes, cluster: workload, versions: 1.32..1.34, source: user-reports, note: "What two reports share: one says 1.31 to 1.34, the other 1.32 to 1.35."}
       - {releases: 1.20, component: kubernetes, cluster: workload, versions: 1.33..1.36, source: cilium-1.20-compatibility}
       - {releases: 1.21, component: kubernetes, cluster: workload, versions: 1.34..1.37, source: user-reports, note: "Of a pre-release."}
+    upgrades:
+      - {maxMinors: 1, source: cilium-upgrades}
 
   - name: kube-vip
     role: addon
@@ -135,3 +174,54 @@ components:
     note: Its Kubernetes range is unknown.
     releases:
       - {versions: [v1.2.14], source: csr-approver-tags}
+
+  - name: kubelet-csr-approver-chart
+    role: chart
+    upstream: {helmRepository: "https://postfinance.github.io/kubelet-csr-approver", chart: kubelet-csr-approver}
+    releases:
+      - {versions: [1.2.14], source: csr-approver-chart}
+    ships:
+      - {component: kubelet-csr-approver, same: patch, source: csr-approver-chart}
+
+  - name: calico
+    role: addon
+    upstream: {helmRepository: "https://docs.tigera.io/calico/charts", chart: tigera-operator}
+    note: Its Kubernetes range is unknown.
+    releases:
+      - {versions: [v3.32.1], source: calico-charts}
+
+  - name: calico-crds-chart
+    role: chart
+    upstream: {helmRepository: "https://docs.tigera.io/calico/charts", chart: crd.projectcalico.org.v1}
+    releasedWith: calico
+
+  - name: metrics-server-chart
+    role: chart
+    upstream: {helmRepository: "https://kubernetes-sigs.github.io/metrics-server", chart: metrics-server}
+    releases:
+      - {versions: [3.13.1], source: metrics-server-chart}
+    declared:
+      - {releases: 3.13, component: kubernetes, cluster: workload, versions: 1.31.., source: metrics-server-chart, note: "It ships metrics-server 0.8."}
+
+  - name: traefik-chart
+    role: chart
+    upstream: {helmRepository: "https://traefik.github.io/charts", chart: traefik}
+    releases:
+      - {versions: [41.3.0], source: traefik-chart}
+    declared:
+      - {releases: 41, component: kubernetes, cluster: workload, versions: 1.25.., source: traefik-chart}
+
+  - name: flux-chart
+    role: chart
+    upstream: {helmRepository: "https://fluxcd-community.github.io/helm-charts", chart: flux2}
+    releases:
+      - {versions: [2.18.3], source: flux-chart}
+    declared:
+      - {releases: 2.18, component: kubernetes, cluster: workload, versions: 1.33.., source: flux-check, note: "It ships Flux 2.8."}
+
+  - name: csi-driver-nfs-chart
+    role: chart
+    upstream: {helmRepository: "https://kubernetes-csi.github.io/csi-driver-nfs", chart: csi-driver-nfs}
+    note: Its Kubernetes range is unknown.
+    releases:
+      - {versions: [4.13.4], source: nfs-chart}

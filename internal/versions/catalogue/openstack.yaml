@@ -13,6 +13,10 @@ sources:
     document: kubernetes/cloud-provider-openstack, its tags and each chart's Chart.yaml at 2.35.0
     read: 2026-08-22
     evidence: first-hand
+  openstack-earlier-charts:
+    document: kubernetes/cloud-provider-openstack, each chart's Chart.yaml at the last tag of each minor
+    read: 2026-12-25
+    evidence: first-hand
 
 components:
   - name: openstack
@@ -70,6 +74,7 @@ components:
     role: chart
     upstream: {helmRepository: "https://kubernetes.github.io/cloud-provider-openstack", chart: openstack-cloud-controller-manager}
     releases:
+      - {versions: [2.31.4, 2.32.1, 2.33.1, 2.34.2], source: openstack-earlier-charts}
       - {versions: [2.35.0, 2.36.0], source: openstack-charts}
     declared:
       - {component: kubernetes, cluster: workload, same: minor, source: openstack-charts}
@@ -88,6 +93,7 @@ components:
     role: chart
     upstream: {helmRepository: "https://kubernetes.github.io/cloud-provider-openstack", chart: openstack-cinder-csi}
     releases:
+      - {versions: [2.31.8, 2.32.2, 2.33.1, 2.34.3], source: openstack-earlier-charts}
       - {versions: [2.35.0, 2.36.0], source: openstack-charts}
     declared:
       - {component: kubernetes, cluster: workload, same: minor, source: openstack-charts}
@@ -106,6 +112,7 @@ components:
     role: chart
     upstream: {helmRepository: "https://kubernetes.github.io/cloud-provider-openstack", chart: openstack-manila-csi}
     releases:
+      - {versions: [2.31.5, 2.32.0, 2.33.1, 2.34.2], source: openstack-earlier-charts}
       - {versions: [2.35.0, 2.36.0], source: openstack-charts}
     declared:
       - {component: kubernetes, cluster: workload, same: minor, source: openstack-charts}

@@ -25,6 +25,7 @@ import (
 	localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
 	"github.com/slipway-k8s/slipway/internal/controller"
 	"github.com/slipway-k8s/slipway/internal/install"
+	"github.com/slipway-k8s/slipway/internal/installer"
 	"github.com/slipway-k8s/slipway/internal/localinfra"
 	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/internal/plane/runner"
@@ -78,19 +79,19 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	if err != nil {
 		return fmt.Errorf("setting up Cluster API: %w", err)
 	}
-	providers := all.Providers()
+	providers, helm := all.Providers(), installer.Installer(installer.New(home.HelmCommand))
 	if config.Simulated {
 		simulation, err := simulator.Setup(mgr, home.SimulatorData())
 		if err != nil {
 			return fmt.Errorf("setting up the simulator: %w", err)
 		}
 		defer simulation.Close()
-		providers = simulation.Providers(providers)
+		providers, helm = simulation.Providers(providers), simulator.Installer{Real: helm}
 	} else if err := localinfra.Setup(ctx, mgr); err != nil {
 		return fmt.Errorf("setting up the local provider: %w", err)
 	}
 	err = controller.Setup(ctx, mgr, controller.Options{
-		Providers: providers, Workloads: workloads, Simulated: config.Simulated,
+		Providers: providers, Workloads: workloads, Installer: helm, Simulated: config.Simulated,
 		Judge: judge{mgr.GetClient(), mgr.GetAPIReader()}, Catalogue: catalogueOf(home),
 		Runner: runner.Runner{Home: home, BuiltIn: !roster.WithoutBuiltIn},
 	})
