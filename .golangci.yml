@@ -53,6 +53,7 @@ linters:
         pure:
           list-mode: strict
           files:
+            - "**/internal/egress/**"
             - "**/internal/explain/**"
             - "**/internal/finding/**"
             - "**/internal/ledger/**"
@@ -68,6 +69,7 @@ linters:
             - $gostd
             - github.com/slipway-k8s/slipway/api/v1
             - github.com/evanphx/json-patch/v5
+            - github.com/slipway-k8s/slipway/internal/egress
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding
             - github.com/slipway-k8s/slipway/internal/ledger
@@ -83,6 +85,7 @@ linters:
             - golang.org/x/text
             - k8s.io/api/
             - k8s.io/apimachinery
+            - k8s.io/apiserver/pkg/apis/audit
             - k8s.io/utils/ptr
             - sigs.k8s.io/cluster-api/api
           deny:

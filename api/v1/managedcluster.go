@@ -75,7 +75,7 @@ type ManagedClusterSpec struct {
 
 	// APIServer holds settings of kube-apiserver.
 	// +optional
-	APIServer Component `json:"apiServer,omitzero"`
+	APIServer APIServer `json:"apiServer,omitzero"`
 
 	// ControllerManager holds settings of kube-controller-manager.
 	// +optional
@@ -87,7 +87,16 @@ type ManagedClusterSpec struct {
 
 	// Kubelet holds settings of every node's kubelet.
 	// +optional
-	Kubelet Component `json:"kubelet,omitzero"`
+	Kubelet Kubelet `json:"kubelet,omitzero"`
+
+	// SSHKeys are public keys, each a line of authorized_keys, for the user "slipway"
+	// on every machine. The one entry "none" sets a template's aside. Default: none.
+	// +optional
+	// +listType=atomic
+	SSHKeys []string `json:"sshKeys,omitempty"`
+
+	// Each of these takes the place of the Site's, where its allowedOverrides has it.
+	Egress `json:",inline"`
 
 	// Addons says what is installed in the cluster. At a cloud site, the defaults
 	// give it a network, a cloud controller, storage and metrics.

@@ -20,6 +20,10 @@ type ManagedClusterStatus struct {
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
 
+	// SignIn is what "slipway kubeconfig --oidc" needs, if the cluster has an issuer.
+	// +optional
+	SignIn *SignIn `json:"signIn,omitempty"`
+
 	// Nodes is the number of ready nodes over the number asked for, such as "2/3".
 	// +optional
 	Nodes string `json:"nodes,omitempty"`

@@ -59,6 +59,16 @@ type SiteSpec struct {
 	// +optional
 	CABundle string `json:"caBundle,omitempty"`
 
+	// NTP lists the machines' time servers. Default: those of the image.
+	// +optional
+	// +listType=atomic
+	NTP []string `json:"ntp,omitempty"`
+
+	// AllowedOverrides lists which of registry and proxy a cluster may set for itself. Default: neither.
+	// +optional
+	// +listType=atomic
+	AllowedOverrides []string `json:"allowedOverrides,omitempty"`
+
 	// Networks says where Slipway hands out addresses. A cluster takes the first unless it names one.
 	// +optional
 	// +listType=atomic

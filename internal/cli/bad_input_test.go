@@ -31,7 +31,7 @@ func (m mistake) requireOnly(t *testing.T, file string, commands ...string) {
 func TestBadClusterIsRefusedWithLineAndCure(t *testing.T) {
 	const pods = "pods: 10.32.0.0/16"
 	for _, m := range []mistake{
-		{"unknown key", "  network:", "  colour: blue\n  network:", 15, `unknown key "colour"`, "use one of: apiServer, approval"},
+		{"unknown key", "  network:", "  colour: blue\n  network:", 15, `unknown key "colour"`, "use one of: addons, apiServer, approval"},
 		{"misspelt key", "replicas: 2", "replcias: 2", 12, `unknown key "replcias"`, `write "replicas"`},
 		{"misspelt required key", "version:", "vesrion:", 7, `unknown key "vesrion"`, `write "version"`},
 		{"wrong case", "controlPlane", "controlplane", 8, `unknown key "controlplane"`, `write "controlPlane"`},

@@ -3,6 +3,8 @@
 package egress
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,16 +24,37 @@ type Settings struct {
 	CABundle string
 }
 
-// Of returns a cluster's settings.
+// Of returns a cluster's settings: the Site's, or its own where it has them.
 func Of(revision *v1.ClusterRevisionSpec) Settings {
 	settings := Settings{CABundle: revision.Site.CABundle}
-	if registry := revision.Site.Registry; registry != nil {
+	if registry := cmp.Or(revision.Cluster.Registry, revision.Site.Registry); registry != nil {
 		settings.Mirror, settings.PlainHTTP = registry.Mirror, registry.PlainHTTP
 	}
-	if proxy := revision.Site.Proxy; proxy != nil {
-		settings.HTTPProxy, settings.HTTPSProxy, settings.NoProxy = proxy.HTTP, proxy.HTTPS, proxy.NoProxy
+	if proxy := cmp.Or(revision.Cluster.Proxy, revision.Site.Proxy); proxy != nil && proxy.HTTP+proxy.HTTPS != "" {
+		settings.HTTPProxy, settings.HTTPSProxy, settings.NoProxy = proxy.HTTP, proxy.HTTPS, exceptions(revision, proxy.NoProxy)
 	}
 	return settings
+}
+
+// privateRanges stand for the machines' subnets at a site that gives addresses itself.
+var privateRanges = []string{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"}
+
+// exceptions holds whole ranges and no machine's address, so that growing changes
+// no template. It is sorted, so that tidying the list does not either.
+func exceptions(revision *v1.ClusterRevisionSpec, asked []string) []string {
+	network := revision.Cluster.Network
+	all := slices.Concat(asked, []string{
+		"localhost", "127.0.0.0/8", "169.254.0.0/16", ".svc", "." + network.Domain,
+		network.Pods, network.Services, revision.Reserved.Endpoint, network.EndpointName,
+	})
+	for _, subnet := range revision.Site.Networks {
+		all = append(all, subnet.CIDR)
+	}
+	if len(revision.Site.Networks) == 0 {
+		all = append(all, privateRanges...)
+	}
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(entry string) bool { return entry == "" || entry == "." })
 }
 
 // Image returns an image's reference in the mirror, or as it is without one.

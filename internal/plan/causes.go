@@ -104,10 +104,22 @@ func (c Change) fieldCauses(group string) (causes []v1.Cause) {
 		try(block+".zone", fromTo(orUnset(*zone(old)), orUnset(*zone(c.Revision))), func(r *revision) { *zone(r) = *zone(old) })
 	}
 	const changed = "changed"
-	try("spec.apiServer.extraArgs", changed, func(r *revision) { r.Cluster.APIServer = old.Cluster.APIServer })
+	api, kubelet := old.Cluster.APIServer, old.Cluster.Kubelet
+	try("spec.apiServer.oidc", changed, func(r *revision) { r.Cluster.APIServer.OIDC = api.OIDC })
+	try("spec.apiServer.audit", changed, func(r *revision) { r.Cluster.APIServer.Audit = api.Audit })
+	try("spec.apiServer.certSANs", changed, func(r *revision) { r.Cluster.APIServer.CertSANs = api.CertSANs })
+	try("spec.apiServer.admissionPlugins", changed, func(r *revision) { r.Cluster.APIServer.AdmissionPlugins = api.AdmissionPlugins })
+	try("spec.apiServer.tlsCipherSuites", changed, func(r *revision) { r.Cluster.APIServer.TLSCipherSuites = api.TLSCipherSuites })
+	try("spec.apiServer.extraArgs", changed, func(r *revision) { r.Cluster.APIServer.Component = api.Component })
 	try("spec.controllerManager.extraArgs", changed, func(r *revision) { r.Cluster.ControllerManager = old.Cluster.ControllerManager })
 	try("spec.scheduler.extraArgs", changed, func(r *revision) { r.Cluster.Scheduler = old.Cluster.Scheduler })
-	try("spec.kubelet.extraArgs", changed, func(r *revision) { r.Cluster.Kubelet = old.Cluster.Kubelet })
+	try("spec.kubelet.tlsCipherSuites", changed, func(r *revision) { r.Cluster.Kubelet.TLSCipherSuites = kubelet.TLSCipherSuites })
+	try("spec.kubelet.extraArgs", changed, func(r *revision) { r.Cluster.Kubelet.Component = kubelet.Component })
+	try("spec.sshKeys", changed, func(r *revision) { r.Cluster.SSHKeys = old.Cluster.SSHKeys })
+	try("spec.registry", changed, func(r *revision) { r.Cluster.Registry = old.Cluster.Registry })
+	try("spec.proxy", changed, func(r *revision) { r.Cluster.Proxy = old.Cluster.Proxy })
+	name := old.Cluster.Network.EndpointName
+	try("spec.network.endpointName", fromTo(orUnset(name), orUnset(c.Revision.Cluster.Network.EndpointName)), func(r *revision) { r.Cluster.Network.EndpointName = name })
 	try("spec.files", changed, func(r *revision) { r.Cluster.Files = old.Cluster.Files })
 	try("spec.patches", changed, func(r *revision) { r.Cluster.Patches = old.Cluster.Patches })
 	for _, kind := range spec.OverriddenKinds(old.Cluster.SiteOverrides, c.Revision.Cluster.SiteOverrides) {
@@ -120,7 +132,16 @@ func (c Change) fieldCauses(group string) (causes []v1.Cause) {
 	if _, ok := old.LocationOf(group, c.Revision.ImageOf(group).Spec.Ref); ok {
 		try("", "the ref now means another of the site's images", func(r *revision) { r.ImageLocations = old.ImageLocations })
 	}
-	try("spec.site", "the Site's settings changed", func(r *revision) { r.Site = old.Site })
+	try("spec.site", "the Site's registry changed", func(r *revision) { r.Site.Registry = old.Site.Registry })
+	try("spec.site", "the Site's proxy changed", func(r *revision) { r.Site.Proxy = old.Site.Proxy })
+	try("spec.site", "the Site's caBundle changed", func(r *revision) { r.Site.CABundle = old.Site.CABundle })
+	try("spec.site", "the Site's ntp changed", func(r *revision) { r.Site.NTP = old.Site.NTP })
+	try("spec.site", "the Site's settings changed", func(r *revision) {
+		rest := old.Site
+		rest.Egress, rest.CABundle, rest.NTP = r.Site.Egress, r.Site.CABundle, r.Site.NTP
+		r.Site = rest
+	})
+	try("", "the cluster takes the defaults of this Slipway", func(r *revision) { r.Renderer = old.Renderer })
 	try("", requested, func(r *revision) { r.Replacements = old.Replacements })
 	return causes
 }

@@ -15,24 +15,26 @@ import (
 
 func (b *builder) controlPlaneBootstrap() bootstrapv1.KubeadmConfigSpec {
 	cluster, bootstrap := &b.Revision.Cluster, b.workerBootstrap()
+	apiServer, files := b.apiServer()
 	bootstrap.ClusterConfiguration = bootstrapv1.ClusterConfiguration{
-		APIServer:         bootstrapv1.APIServer{ExtraArgs: args(cluster.APIServer)},
-		ControllerManager: bootstrapv1.ControllerManager{ExtraArgs: args(cluster.ControllerManager)},
-		Scheduler:         bootstrapv1.Scheduler{ExtraArgs: args(cluster.Scheduler)},
+		APIServer:         apiServer,
+		ControllerManager: bootstrapv1.ControllerManager{ExtraArgs: args(b.withoutProfiling(), cluster.ControllerManager)},
+		Scheduler:         bootstrapv1.Scheduler{ExtraArgs: args(b.withoutProfiling(), cluster.Scheduler)},
 	}
 	bootstrap.InitConfiguration.NodeRegistration = bootstrap.JoinConfiguration.NodeRegistration
-	bootstrap.Files = slices.Concat(b.infrastructure.ControlPlaneFiles, bootstrap.Files)
+	bootstrap.Files = slices.Concat(b.siteFiles(), unlessIn(bootstrap.Files, files), bootstrap.Files)
 	bootstrap.PreKubeadmCommands = slices.Concat(bootstrap.PreKubeadmCommands, b.infrastructure.ControlPlaneCommands)
 	bootstrap.PostKubeadmCommands = b.infrastructure.ControlPlaneFinalCommands
+	b.addControlPlaneEgress(&bootstrap)
 	return bootstrap
 }
 
 func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
-	registration := b.infrastructure.Registration
-	registration.KubeletExtraArgs = slices.Concat(registration.KubeletExtraArgs, args(b.Revision.Cluster.Kubelet))
+	registration, kubelet := b.infrastructure.Registration, b.Revision.Cluster.Kubelet
+	registration.KubeletExtraArgs = slices.Concat(registration.KubeletExtraArgs, args(b.ciphers(kubelet.TLSCipherSuites), kubelet.Component))
 	bootstrap := bootstrapv1.KubeadmConfigSpec{
 		JoinConfiguration: bootstrapv1.JoinConfiguration{NodeRegistration: registration},
-		Files:             b.files(), PreKubeadmCommands: b.infrastructure.Commands,
+		Files:             b.files(), PreKubeadmCommands: b.infrastructure.Commands, Users: b.users(),
 	}
 	if prepare := b.infrastructure.Prepare; prepare != nil {
 		files, commands := prepare(b.group)
@@ -41,14 +43,37 @@ func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
 	if b.infrastructure.Ignition != "" {
 		bootstrap.Format, bootstrap.Ignition.ContainerLinuxConfig.AdditionalConfig = bootstrapv1.Ignition, b.infrastructure.Ignition
 	}
+	b.addEgress(&bootstrap)
 	return bootstrap
 }
 
-func args(component v1.Component) (args []bootstrapv1.Arg) {
-	for _, name := range slices.Sorted(maps.Keys(component.ExtraArgs)) {
-		args = append(args, bootstrapv1.Arg{Name: name, Value: new(component.ExtraArgs[name])})
+// args lets extraArgs win. Only a default is ever overruled, since a clash with a field is refused.
+func args(own flags, component v1.Component) (args []bootstrapv1.Arg) {
+	maps.Copy(own, component.ExtraArgs)
+	for _, name := range slices.Sorted(maps.Keys(own)) {
+		args = append(args, bootstrapv1.Arg{Name: name, Value: new(own[name])})
 	}
 	return args
+}
+
+func (b *builder) users() []bootstrapv1.User {
+	keys := spec.SSHKeys(&b.Revision.Cluster)
+	if len(keys) == 0 {
+		return nil
+	}
+	return []bootstrapv1.User{{Name: "slipway", Shell: "/bin/bash", Sudo: "ALL=(ALL) NOPASSWD:ALL", SSHAuthorizedKeys: keys}}
+}
+
+// encodedFile keeps cloud-init from taking the content for a template.
+func encodedFile(path, mode, content string) bootstrapv1.File {
+	return bootstrapv1.File{Path: path, Permissions: mode, Encoding: bootstrapv1.Base64, Content: base64.StdEncoding.EncodeToString([]byte(content))}
+}
+
+// unlessIn lets a cluster's file take the place of one of Slipway's. Cluster API refuses a path that comes twice.
+func unlessIn(taken, files []bootstrapv1.File) []bootstrapv1.File {
+	return slices.DeleteFunc(files, func(file bootstrapv1.File) bool {
+		return slices.ContainsFunc(taken, func(other bootstrapv1.File) bool { return other.Path == file.Path })
+	})
 }
 
 // files are sorted and their modes spelt one way, so that tidying the list replaces no machine.
@@ -58,11 +83,7 @@ func (b *builder) files() (files []bootstrapv1.File) {
 			continue
 		}
 		mode := cmp.Or(file.Permissions, "644")
-		// As plain text, cloud-init would take the content for a template.
-		files = append(files, bootstrapv1.File{
-			Path: file.Path, Permissions: "0" + mode[len(mode)-3:],
-			Encoding: bootstrapv1.Base64, Content: base64.StdEncoding.EncodeToString([]byte(file.Content)),
-		})
+		files = append(files, encodedFile(file.Path, "0"+mode[len(mode)-3:], file.Content))
 	}
 	slices.SortFunc(files, func(a, b bootstrapv1.File) int { return strings.Compare(a.Path, b.Path) })
 	return files

@@ -66,7 +66,7 @@ func TestATemplateIsRenamedOnlyWhenItsMachinesChange(t *testing.T) {
 			group.Role, group.Labels, group.Taints = "edge", map[string]string{"a": "b"}, []v1.Taint{{Key: "a", Effect: "NoSchedule"}}
 		}},
 		"healing":        {change: func(r *revision) { r.Cluster.Healing.DrainTimeout = "1m" }},
-		"a new renderer": {change: func(r *revision) { r.Renderer = render.Revision }},
+		"renderer 2":     {change: func(r *revision) { r.Renderer = 2 }},
 		"a request":      {func(r *revision) { r.Replacements = map[string]int32{"batch": 1} }, []string{"batch"}},
 		"another memory": {func(r *revision) { r.Cluster.NodeGroups[0].Size.Memory = "4G" }, []string{"web"}},
 		"another cpu":    {func(r *revision) { *r.Cluster.ControlPlane.Size.CPU = 4 }, []string{"control-plane"}},

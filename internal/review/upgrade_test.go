@@ -76,7 +76,7 @@ func TestGroupMayLagWithinTheSkewPolicy(t *testing.T) {
 func TestRefreshTakesWhatWaits(t *testing.T) {
 	template := func(flag string) *v1.ClusterTemplate {
 		return &v1.ClusterTemplate{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "base"}, Spec: v1.ManagedClusterSpec{
-			Site: "here", Kubelet: v1.Component{ExtraArgs: map[string]string{"a": flag, "b": flag}},
+			Site: "here", Kubelet: v1.Kubelet{Component: v1.Component{ExtraArgs: map[string]string{"a": flag, "b": flag}}},
 			NodeGroups: []v1.NodeGroup{{Name: "other"}, {Name: "web", Role: flag, Replicas: new(int32(5))}},
 		}}
 	}

@@ -72,6 +72,8 @@ type Infrastructure struct {
 	// ControlPlaneFiles and ControlPlaneCommands prepare a control-plane machine for kubeadm.
 	ControlPlaneFiles    []bootstrapv1.File
 	ControlPlaneCommands []string
+	// Images are the container images that those files name. The renderer points them at the mirror, if there is one.
+	Images []string
 	// ControlPlaneFinalCommands run there after kubeadm.
 	ControlPlaneFinalCommands []string
 	// Commands run first on every machine.

@@ -50,6 +50,7 @@ func validateCustomization(r finding.Report, cluster *v1.ManagedClusterSpec) {
 			r.Field("kubelet.extraArgs").Field(name).Error("a kubelet's flag cannot hold a space, a quote, a backslash or a dollar sign", "leave them out")
 		}
 	}
+	validateOptions(r, cluster)
 	if validateCount(r.Field("files"), len(cluster.Files), maxFiles, "files") {
 		for i := range cluster.Files {
 			validateFile(r.Field("files").Index(i), cluster, i)
@@ -69,12 +70,19 @@ func validateArgs(r finding.Report, args map[string]string) {
 			at.Error(finding.Quote(name)+" is not the name of a flag", "use lower-case letters, digits and dashes, and put the value after the colon")
 		case reservedArgs[name] != "":
 			at.Error("Slipway sets this flag", reservedArgs[name])
-		case jinja.MatchString(value) || strings.ContainsFunc(value, unicode.IsControl):
-			at.Error("the value would not reach the machine as it is written", "keep it to one line, without {{, {% or {#")
 		default:
-			validateLength(at, "the value", len(value), maxArgLength, "it")
+			validateArgValue(at, value)
 		}
 	}
+}
+
+// validateArgValue checks text that becomes the value of a flag.
+func validateArgValue(r finding.Report, value string) bool {
+	if jinja.MatchString(value) || strings.ContainsFunc(value, unicode.IsControl) {
+		r.Error("the value would not reach the machine as it is written", "keep it to one line, without {{, {% or {#")
+		return false
+	}
+	return validateLength(r, "the value", len(value), maxArgLength, "it")
 }
 
 func validateFile(r finding.Report, cluster *v1.ManagedClusterSpec, i int) {

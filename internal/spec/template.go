@@ -36,6 +36,10 @@ func WithTemplate(cluster, template *v1.ManagedClusterSpec) v1.ManagedClusterSpe
 	}
 	merged := overlay(template, cluster)
 	keepOneForm(&merged.ControlPlane.Size, cluster.ControlPlane.Size)
+	if cluster.Registry != nil {
+		// Plain HTTP is allowed of one mirror, not of whichever takes its place.
+		merged.Registry = cluster.Registry.DeepCopy()
+	}
 	for i, group := range cluster.NodeGroups {
 		if j := FindGroup(template, group.Name); j >= 0 {
 			merged.NodeGroups[i] = overlay(&template.NodeGroups[j], &group)

@@ -31,6 +31,7 @@ func ValidateClusterChange(r finding.Report, running *v1.ClusterRevisionSpec, ne
 	fixed("network.pods", was.Network.Pods, next.Network.Pods)
 	fixed("network.services", was.Network.Services, next.Network.Services)
 	fixed("network.domain", was.Network.Domain, next.Network.Domain)
+	validatePluginsOnTheWay(r.Field("spec.apiServer.admissionPlugins"), running, next)
 	// Left out, these two stay what was chosen.
 	if has := running.Reserved; has.Network != "" {
 		fixed("network.name", has.Network, cmp.Or(next.Network.Name, has.Network))

@@ -37,6 +37,7 @@ func ValidateSite(r finding.Report, site *v1.Site) {
 		validateImageName(r.Field("spec.credentials"), site.Spec.Credentials)
 	}
 	ValidateSiteNetworks(r.Field("spec.networks"), site.Spec.Networks)
+	validateSiteEgress(r.Field("spec"), &site.Spec)
 	validateLabelValue(r.Field("spec.region"), site.Spec.Region)
 	validateAllowedPatches(r.Field("spec.allowedPatches"), site.Spec.AllowedPatches)
 }
@@ -83,6 +84,7 @@ func ValidateCluster(r finding.Report, object *v1.ManagedCluster) {
 	if object.Spec.Version == "" {
 		validateVersion(r.Field("spec.version"), "", versionExample)
 	}
+	validateWholeOptions(r.Field("spec"), &object.Spec)
 }
 
 // ValidatePartialCluster checks a ManagedCluster whose template is not at hand.

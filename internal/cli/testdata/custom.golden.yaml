@@ -42,6 +42,19 @@ spec:
         extraArgs:
         - name: event-ttl
           value: 2h
+        - name: profiling
+          value: "false"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      controllerManager:
+        extraArgs:
+        - name: profiling
+          value: "false"
+      imageRepository: registry.k8s.io
+      scheduler:
+        extraArgs:
+        - name: profiling
+          value: "false"
     files:
     - content: |
         ---
@@ -59,6 +72,8 @@ spec:
         kubeletExtraArgs:
         - name: provider-id
           value: slipway:///{{ ds.meta_data.local_hostname }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ ds.meta_data.local_hostname }}'
     joinConfiguration:
       nodeRegistration:
@@ -68,6 +83,8 @@ spec:
         kubeletExtraArgs:
         - name: provider-id
           value: slipway:///{{ ds.meta_data.local_hostname }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ ds.meta_data.local_hostname }}'
     preKubeadmCommands:
     - '[ ! -f /run/kubeadm/kubeadm.yaml ] || cat /etc/slipway/kube-proxy.yaml >> /run/kubeadm/kubeadm.yaml'
@@ -138,7 +155,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: team
     slipway.dev/cluster-id: 1fe04a0033
-  name: team-default-33615088
+  name: team-default-df4dd423
   namespace: default
 spec:
   template:
@@ -151,6 +168,8 @@ spec:
           kubeletExtraArgs:
           - name: provider-id
             value: slipway:///{{ ds.meta_data.local_hostname }}
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           name: '{{ ds.meta_data.local_hostname }}'
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -189,7 +208,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: team-default-33615088
+          name: team-default-df4dd423
       clusterName: team
       deletion:
         nodeDrainTimeoutSeconds: 1800
@@ -249,7 +268,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: team
     slipway.dev/cluster-id: 1fe04a0033
-  name: team-search-443f7592
+  name: team-search-b6f9c7d7
   namespace: default
 spec:
   template:
@@ -267,6 +286,8 @@ spec:
           kubeletExtraArgs:
           - name: provider-id
             value: slipway:///{{ ds.meta_data.local_hostname }}
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           name: '{{ ds.meta_data.local_hostname }}'
       postKubeadmCommands:
       - mkdir -p /srv/search
@@ -305,7 +326,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: team-search-443f7592
+          name: team-search-b6f9c7d7
       clusterName: team
       deletion:
         nodeDrainTimeoutSeconds: 1800

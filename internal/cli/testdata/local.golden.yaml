@@ -37,6 +37,22 @@ metadata:
   namespace: default
 spec:
   kubeadmConfigSpec:
+    clusterConfiguration:
+      apiServer:
+        extraArgs:
+        - name: profiling
+          value: "false"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      controllerManager:
+        extraArgs:
+        - name: profiling
+          value: "false"
+      imageRepository: registry.k8s.io
+      scheduler:
+        extraArgs:
+        - name: profiling
+          value: "false"
     files:
     - content: |
         ---
@@ -54,6 +70,8 @@ spec:
         kubeletExtraArgs:
         - name: provider-id
           value: slipway:///{{ ds.meta_data.local_hostname }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ ds.meta_data.local_hostname }}'
     joinConfiguration:
       nodeRegistration:
@@ -63,6 +81,8 @@ spec:
         kubeletExtraArgs:
         - name: provider-id
           value: slipway:///{{ ds.meta_data.local_hostname }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ ds.meta_data.local_hostname }}'
     preKubeadmCommands:
     - '[ ! -f /run/kubeadm/kubeadm.yaml ] || cat /etc/slipway/kube-proxy.yaml >> /run/kubeadm/kubeadm.yaml'
@@ -132,7 +152,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: demo
     slipway.dev/cluster-id: 0a24e61657
-  name: demo-default-6529864d
+  name: demo-default-9e8ee08e
   namespace: default
 spec:
   template:
@@ -145,6 +165,8 @@ spec:
           kubeletExtraArgs:
           - name: provider-id
             value: slipway:///{{ ds.meta_data.local_hostname }}
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           name: '{{ ds.meta_data.local_hostname }}'
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -181,7 +203,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: demo-default-6529864d
+          name: demo-default-9e8ee08e
       clusterName: demo
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600
@@ -283,6 +305,22 @@ metadata:
   namespace: default
 spec:
   kubeadmConfigSpec:
+    clusterConfiguration:
+      apiServer:
+        extraArgs:
+        - name: profiling
+          value: "false"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      controllerManager:
+        extraArgs:
+        - name: profiling
+          value: "false"
+      imageRepository: registry.k8s.io
+      scheduler:
+        extraArgs:
+        - name: profiling
+          value: "false"
     files:
     - content: |
         ---
@@ -300,6 +338,8 @@ spec:
         kubeletExtraArgs:
         - name: provider-id
           value: slipway:///{{ ds.meta_data.local_hostname }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ ds.meta_data.local_hostname }}'
     joinConfiguration:
       nodeRegistration:
@@ -309,6 +349,8 @@ spec:
         kubeletExtraArgs:
         - name: provider-id
           value: slipway:///{{ ds.meta_data.local_hostname }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ ds.meta_data.local_hostname }}'
     preKubeadmCommands:
     - '[ ! -f /run/kubeadm/kubeadm.yaml ] || cat /etc/slipway/kube-proxy.yaml >> /run/kubeadm/kubeadm.yaml'
@@ -378,7 +420,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: ha
     slipway.dev/cluster-id: 2f1053d14d
-  name: ha-web-727e2689
+  name: ha-web-2e3d2bc4
   namespace: default
 spec:
   template:
@@ -391,6 +433,8 @@ spec:
           kubeletExtraArgs:
           - name: provider-id
             value: slipway:///{{ ds.meta_data.local_hostname }}
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           name: '{{ ds.meta_data.local_hostname }}'
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -427,7 +471,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: ha-web-727e2689
+          name: ha-web-2e3d2bc4
       clusterName: ha
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600
@@ -486,7 +530,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: ha
     slipway.dev/cluster-id: 2f1053d14d
-  name: ha-batch-b53e1b5d
+  name: ha-batch-3ce2ff62
   namespace: default
 spec:
   template:
@@ -499,6 +543,8 @@ spec:
           kubeletExtraArgs:
           - name: provider-id
             value: slipway:///{{ ds.meta_data.local_hostname }}
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           name: '{{ ds.meta_data.local_hostname }}'
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -535,7 +581,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: ha-batch-b53e1b5d
+          name: ha-batch-3ce2ff62
       clusterName: ha
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600

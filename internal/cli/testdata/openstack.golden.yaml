@@ -60,6 +60,22 @@ metadata:
   namespace: default
 spec:
   kubeadmConfigSpec:
+    clusterConfiguration:
+      apiServer:
+        extraArgs:
+        - name: profiling
+          value: "false"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      controllerManager:
+        extraArgs:
+        - name: profiling
+          value: "false"
+      imageRepository: registry.k8s.io
+      scheduler:
+        extraArgs:
+        - name: profiling
+          value: "false"
     files:
     - content: IyEvYmluL3NoCiMgVXNhZ2U6IG1vdW50LXZvbHVtZS5zaCBCWVRFUyBMQUJFTCBESVIgW1NFUlZJQ0VdCiMgTW92ZXMgRElSIG9udG8gdGhlIGJsYW5rIGRpc2sgb2YgdGhhdCBzaXplLiBBIGRpc2sncyBuYW1lIGRlcGVuZHMgb24gdGhlIGJ1cwojIGFuZCBvbiB0aGUgZmxhdm9yJ3Mgb3RoZXIgZGlza3MsIHNvIGl0IGlzIG5vdCByZWxpZWQgb24uCnNldCAtZXUKYnl0ZXM9JDEgbGFiZWw9JDIgZGlyPSQzIHNlcnZpY2U9JHs0Oi19Cm1vdW50cG9pbnQgLXEgIiRkaXIiICYmIGV4aXQKCmRpc2s9CmZvciBjYW5kaWRhdGUgaW4gJChsc2JsayAtYmRucG8gTkFNRSxTSVpFIHwgYXdrIC12IGJ5dGVzPSIkYnl0ZXMiICckMiA9PSBieXRlcyB7IHByaW50ICQxIH0nKTsgZG8KICAjIE9ubHkgc3RhdHVzIDIgc2F5cyB0aGF0IG5vdGhpbmcgaXMgb24gaXQuCiAgYmxraWQgLXAgIiRjYW5kaWRhdGUiID4vZGV2L251bGwgfHwgWyAkPyAtbmUgMiBdIHx8IHsgZGlzaz0kY2FuZGlkYXRlICYmIGJyZWFrOyB9CmRvbmUKWyAtbiAiJGRpc2siIF0gfHwgeyBlY2hvICJlcnJvcjogdGhlcmUgaXMgbm8gYmxhbmsgZGlzayBvZiAkYnl0ZXMgYnl0ZXMgZm9yICRkaXIiID4mMjsgZXhpdCAxOyB9Cgpta2RpciAtcCAiJGRpciIKWyAteiAiJHNlcnZpY2UiIF0gfHwgc3lzdGVtY3RsIHN0b3AgIiRzZXJ2aWNlIgpta2ZzLmV4dDQgLXEgLUwgIiRsYWJlbCIgLWQgIiRkaXIiICIkZGlzayIKZWNobyAiTEFCRUw9JGxhYmVsICRkaXIgZXh0NCBkZWZhdWx0cyAwIDIiIHwgdGVlIC1hIC9ldGMvZnN0YWIKbW91bnQgIiRkaXNrIiAiJGRpciIKIyBrdWJlYWRtIHdhbnRzIGV0Y2QncyBmb2xkZXIgZW1wdHkuCnJtZGlyICIkZGlyL2xvc3QrZm91bmQiClsgLXogIiRzZXJ2aWNlIiBdIHx8IHN5c3RlbWN0bCBzdGFydCAiJHNlcnZpY2UiCg==
       encoding: base64
@@ -72,6 +88,8 @@ spec:
           value: external
         - name: provider-id
           value: openstack:///{{ instance_id }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ local_hostname }}'
     joinConfiguration:
       nodeRegistration:
@@ -80,6 +98,8 @@ spec:
           value: external
         - name: provider-id
           value: openstack:///{{ instance_id }}
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ local_hostname }}'
     preKubeadmCommands:
     - sh /etc/slipway/mount-volume.sh 10737418240 etcd /var/lib/etcd || exit 1
@@ -152,7 +172,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
-  name: prod-default-668f3a86
+  name: prod-default-4cd68f91
   namespace: default
 spec:
   template:
@@ -164,6 +184,8 @@ spec:
             value: external
           - name: provider-id
             value: openstack:///{{ instance_id }}
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           name: '{{ local_hostname }}'
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
@@ -200,7 +222,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: prod-default-668f3a86
+          name: prod-default-4cd68f91
       clusterName: prod
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600

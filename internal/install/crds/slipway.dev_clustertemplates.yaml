@@ -586,12 +586,104 @@ spec:
               apiServer:
                 description: APIServer holds settings of kube-apiserver.
                 properties:
+                  admissionPlugins:
+                    description: AdmissionPlugins are turned on beside Kubernetes'
+                      defaults and NodeRestriction.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  audit:
+                    description: Audit keeps a log of requests on each control-plane
+                      machine. Write {} for its defaults.
+                    properties:
+                      enabled:
+                        description: 'Enabled can turn off what a template turns on.
+                          Default: true.'
+                        type: boolean
+                      maxAgeDays:
+                        description: 'MaxAgeDays is how long they are kept. Default:
+                          30.'
+                        format: int32
+                        type: integer
+                      maxBackups:
+                        description: 'MaxBackups is the number of full files that
+                          are kept. Default: 10.'
+                        format: int32
+                        type: integer
+                      maxSize:
+                        description: 'MaxSize is the size, with its unit, at which
+                          a new file is begun. Default: 100Mi.'
+                        type: string
+                      policy:
+                        description: |-
+                          Policy is an audit.k8s.io/v1 Policy, as YAML text. Default: who did what, with
+                          the bodies of changes to access rules, and never those of Secrets.
+                        type: string
+                    type: object
+                  certSANs:
+                    description: CertSANs are more DNS names and addresses for the
+                      API server's certificate.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   extraArgs:
                     additionalProperties:
                       type: string
                     description: ExtraArgs are command-line flags, named without their
                       dashes.
                     type: object
+                  oidc:
+                    description: OIDC lets people sign in with the ID tokens of an
+                      OpenID Connect issuer.
+                    properties:
+                      caBundle:
+                        description: |-
+                          CABundle holds, in PEM form, the only authorities to trust for the issuer.
+                          Default: the machines' own, with the Site's caBundle.
+                        type: string
+                      clientID:
+                        description: ClientID is the audience that tokens must have.
+                          It is required, here or in the template.
+                        type: string
+                      extraScopes:
+                        description: |-
+                          ExtraScopes are what "slipway kubeconfig --oidc" asks the issuer for, beside
+                          openid. Changing them replaces no machine.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      groupsClaim:
+                        description: 'GroupsClaim holds the user''s groups. Default:
+                          groups.'
+                        type: string
+                      groupsPrefix:
+                        description: 'GroupsPrefix goes before each group, unless
+                          it is "-". Default: "oidc:".'
+                        type: string
+                      issuerURL:
+                        description: IssuerURL is the issuer's, with https://, exactly
+                          as its tokens give it. It is required, here or in the template.
+                        type: string
+                      usernameClaim:
+                        description: 'UsernameClaim holds the user''s name. Default:
+                          sub.'
+                        type: string
+                      usernamePrefix:
+                        description: 'UsernamePrefix goes before that name, unless
+                          it is "-". Default: "oidc:".'
+                        type: string
+                    type: object
+                  tlsCipherSuites:
+                    description: |-
+                      TLSCipherSuites are those allowed with TLS 1.2, by their IANA names.
+                      Default: ECDHE with AES-GCM or ChaCha20.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               approval:
                 description: |-
@@ -867,6 +959,14 @@ spec:
                     description: ExtraArgs are command-line flags, named without their
                       dashes.
                     type: object
+                  tlsCipherSuites:
+                    description: |-
+                      TLSCipherSuites are those allowed with TLS 1.2, by their IANA names.
+                      Default: ECDHE with AES-GCM or ChaCha20.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               network:
                 description: Network holds the cluster's addresses.
@@ -1297,6 +1397,38 @@ spec:
                     description: Storage is the Site's storage, or one of its allowedStorages.
                     type: string
                 type: object
+              proxy:
+                description: Proxy carries HTTP and HTTPS.
+                properties:
+                  http:
+                    description: HTTP is the proxy's URL for plain requests.
+                    type: string
+                  https:
+                    description: HTTPS is its URL for those with TLS.
+                    type: string
+                  noProxy:
+                    description: NoProxy lists hosts, domains and ranges that are
+                      reached directly, beside the cluster's own.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              registry:
+                description: Registry is where container images and OCI charts come
+                  from.
+                properties:
+                  mirror:
+                    description: Mirror is HOST or HOST/PREFIX. It has quay.io/cilium/cilium
+                      as HOST/PREFIX/quay.io/cilium/cilium.
+                    type: string
+                  plainHTTP:
+                    description: 'PlainHTTP speaks to the mirror without TLS. Default:
+                      false.'
+                    type: boolean
+                required:
+                - mirror
+                type: object
               revision:
                 description: |-
                   Revision is any text. Changing it makes the cluster take the newest patch,
@@ -1317,6 +1449,14 @@ spec:
                   Site is the name of the Site where the machines run. It is required, here
                   or in the template.
                 type: string
+              sshKeys:
+                description: |-
+                  SSHKeys are public keys, each a line of authorized_keys, for the user "slipway"
+                  on every machine. The one entry "none" sets a template's aside. Default: none.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               version:
                 description: |-
                   Version is a Kubernetes minor ("1.34"), which takes the newest patch that

@@ -60,6 +60,13 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: set
+              allowedOverrides:
+                description: 'AllowedOverrides lists which of registry and proxy a
+                  cluster may set for itself. Default: neither.'
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               allowedPatches:
                 description: 'AllowedPatches lists where clusters at the site may
                   use spec.patches. Default: nowhere.'
@@ -183,6 +190,13 @@ spec:
                   - gateway
                   - name
                   type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              ntp:
+                description: 'NTP lists the machines'' time servers. Default: those
+                  of the image.'
+                items:
+                  type: string
                 type: array
                 x-kubernetes-list-type: atomic
               openstack:

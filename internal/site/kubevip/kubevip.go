@@ -18,6 +18,8 @@ const (
 	// Port is the API's.
 	Port = 6443
 
+	image = "ghcr.io/kube-vip/kube-vip:v1.2.4"
+
 	// From this minor on, admin.conf has no rights until kubeadm has reached the API, which is behind kube-vip.
 	firstWithSuperAdmin = 29
 	// Only the first machine has an InitConfiguration, in cloud-init's place or Ignition's.
@@ -42,7 +44,7 @@ spec:
     - {ip: 127.0.0.1, hostnames: [kubernetes]}
   containers:
     - name: kube-vip
-      image: ghcr.io/kube-vip/kube-vip:v1.2.4
+      image: ` + image + `
       args: [manager, --prometheusHTTPServer=]
       env:
         - {name: address, value: %q}
@@ -70,6 +72,7 @@ spec:
 func Add(rendered *site.Infrastructure, address, kubernetes string) {
 	rendered.ControlPlaneFiles = append(rendered.ControlPlaneFiles,
 		bootstrapv1.File{Path: ManifestPath, Permissions: "0600", Content: fmt.Sprintf(manifest, address, Port)})
+	rendered.Images = append(rendered.Images, image)
 	if version, _ := spec.ParseVersion(kubernetes); version.Minor >= firstWithSuperAdmin {
 		rendered.ControlPlaneCommands = append(rendered.ControlPlaneCommands, raise)
 		rendered.ControlPlaneFinalCommands = append(rendered.ControlPlaneFinalCommands, lower)

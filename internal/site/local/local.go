@@ -52,6 +52,9 @@ func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
 	if len(site.Networks) > 0 {
 		r.Field("networks").Error("the local site makes its own networks", "leave it out, and set local.cidr")
 	}
+	if len(site.NTP) > 0 {
+		r.Field("ntp").Warn("the local site's machines have the host's clock", "leave it out")
+	}
 	r = r.Field("local")
 	cidr := spec.ValidateRange(r.Field("cidr"), site.Local.CIDR, 8, 24)
 	if cidr.IsValid() && !cidr.Addr().IsPrivate() {
@@ -77,6 +80,9 @@ func (Provider) ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1
 	spec.RefuseFlavors(r, cluster)
 	if len(cluster.WaivedChecks) > 0 {
 		r.Field("waivedChecks").Warn("the local site checks no capacity", "leave it out")
+	}
+	if len(spec.SSHKeys(cluster)) > 0 {
+		r.Field("sshKeys").Warn("the local site's machines run no SSH server", `leave it out, and enter them with "runc exec"`)
 	}
 	if peak := spec.PeakMachines(cluster); peak > host.MaxMachines {
 		r.Field("nodeGroups").Error(

@@ -37,6 +37,8 @@ func Run(t *testing.T, provider site.Provider, sample *v1.Site, image *v1.NodeIm
 	t.Run("size and image reach the machine template", s.machineFollowsRequest)
 	t.Run("a refresh keeps an unchanged Site", s.refreshKeepsAnUnchangedSite)
 	t.Run("objects fit their CRDs", s.objectsFitCRDs)
+	t.Run("a refresh takes the mirror, proxy, authorities and time servers", s.refreshTakesEgress)
+	t.Run("those reach every machine of every system", s.egressReachesEveryMachine)
 }
 
 type suite struct {
@@ -129,13 +131,16 @@ func (s suite) machineFollowsRequest(t *testing.T) {
 	require.Contains(t, plain, strings.Trim(encode(t, s.image.Spec.Ref), `"`))
 }
 
-func (s suite) objectsFitCRDs(t *testing.T) {
+func (s suite) objectsFitCRDs(t *testing.T) { s.requireFit(t, s.render(t, s.revision(t))) }
+
+func (s suite) requireFit(t *testing.T, objects render.Objects) {
+	t.Helper()
 	folders := []fs.FS{install.CRDs()}
 	for _, folder := range s.crdFolders {
 		folders = append(folders, os.DirFS(folder))
 	}
 	crds := crdschema.New(folders...)
-	for _, object := range s.render(t, s.revision(t)) {
+	for _, object := range objects {
 		violations, err := crds.Violations(object)
 		require.NoError(t, err)
 		require.Empty(t, violations, "%s %s", object.GetKind(), object.GetName())
