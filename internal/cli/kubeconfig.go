@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -27,6 +28,7 @@ type kubeconfigOptions struct {
 	output                         *format
 	ttl                            ttlValue
 	manager, readOnly, merge, list bool
+	oidc                           bool
 	role, name, revoke             string
 }
 
@@ -59,9 +61,13 @@ func (a *app) clusterKubeconfig() *cobra.Command {
 can read it: it cannot be revoked. With --read-only it is an inspector's, which
 can be, and which reads no Secrets, ConfigMaps or logs.
 
+With --oidc it holds no credential, and can be handed to anyone: kubectl signs
+its user in at the cluster's issuer, through the plugin kubelogin.
+
 With --manager it is for a tenant: one namespace of the manager, with a role.`,
 		Example: `  (umask 077; slipway kubeconfig demo > demo.kubeconfig)
   slipway kubeconfig demo --read-only --ttl 7d --merge
+  slipway kubeconfig demo --oidc > team.kubeconfig
   slipway kubeconfig --manager -n team --role editor
   slipway kubeconfig --list
   slipway kubeconfig --revoke demo-x7k2p`,
@@ -71,6 +77,7 @@ With --manager it is for a tenant: one namespace of the manager, with a role.`,
 	flags := cmd.Flags()
 	flags.Var(&o.ttl, "ttl", "how long the credential lasts, from 10m to 30d")
 	flags.BoolVar(&o.readOnly, "read-only", false, "issue a revocable inspector")
+	flags.BoolVar(&o.oidc, "oidc", false, "sign in through the cluster's OIDC issuer")
 	flags.BoolVar(&o.manager, "manager", false, "act on credentials for a namespace of the manager, not for a cluster")
 	flags.StringVar(&o.role, "role", "", "with --manager: "+finding.Choices(tenantRoles))
 	flags.BoolVar(&o.merge, "merge", false, "add it to $KUBECONFIG or ~/.kube/config, and do not print it")
@@ -84,6 +91,9 @@ With --manager it is for a tenant: one namespace of the manager, with a role.`,
 	for _, ofIssuing := range []string{"ttl", "read-only", "role", "merge"} {
 		cmd.MarkFlagsMutuallyExclusive("list", "revoke", ofIssuing)
 	}
+	for _, ofCredentials := range []string{"ttl", "read-only", "manager", "list", "revoke"} {
+		cmd.MarkFlagsMutuallyExclusive("oidc", ofCredentials)
+	}
 	// Unlike cobra's own check of the flags, this one counts as a refusal.
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		o.args = args
@@ -93,6 +103,8 @@ With --manager it is for a tenant: one namespace of the manager, with a role.`,
 		switch {
 		case o.list:
 			return a.listCredentials(cmd.Context(), o)
+		case o.oidc:
+			return a.oidcKubeconfig(cmd.Context(), o)
 		case o.revoke != "":
 			return a.revokeCredential(cmd.Context(), o)
 		}
@@ -128,7 +140,7 @@ func (a *app) issueKubeconfig(ctx context.Context, o kubeconfigOptions) error {
 	}
 	var target merge.Target
 	if o.merge {
-		if target, err = a.mergeTarget(m, wanted, o.name); err != nil {
+		if target, err = a.mergeTarget(m, wanted.contextName(), o.name); err != nil {
 			return err
 		}
 	}
@@ -149,6 +161,10 @@ func (a *app) issueKubeconfig(ctx context.Context, o kubeconfigOptions) error {
 		return nil
 	}
 	a.sayf("The credential expires at %s.", expires)
+	return a.printKubeconfig(*o.output, kubeconfig)
+}
+
+func (a *app) printKubeconfig(output format, kubeconfig *clientcmdapi.Config) error {
 	data, err := clientcmd.Write(*kubeconfig)
 	if err == nil {
 		data, err = yaml.YAMLToJSON(data)
@@ -156,5 +172,5 @@ func (a *app) issueKubeconfig(ctx context.Context, o kubeconfigOptions) error {
 	if err != nil {
 		return err
 	}
-	return a.encode(*o.output, json.RawMessage(data))
+	return a.encode(output, json.RawMessage(data))
 }

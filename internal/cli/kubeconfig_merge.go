@@ -15,7 +15,7 @@ import (
 const maxContextName = 253
 
 // mergeTarget refuses a merge before any credential is issued.
-func (a *app) mergeTarget(m *manager, wanted wantedCredential, name string) (merge.Target, error) {
+func (a *app) mergeTarget(m *manager, contextName, name string) (merge.Target, error) {
 	paths := filepath.SplitList(a.Getenv(clientcmd.RecommendedConfigPathEnvVar))
 	if len(paths) == 0 {
 		if a.Getenv("HOME") == "" {
@@ -33,7 +33,7 @@ func (a *app) mergeTarget(m *manager, wanted wantedCredential, name string) (mer
 		identity = authorities[0].RawSubjectPublicKeyInfo
 	}
 	digest := sha256.Sum256(identity)
-	target, err := merge.Choose(paths, cmp.Or(name, wanted.contextName()), fmt.Sprintf("%x/%s", digest[:8], wanted.contextName()))
+	target, err := merge.Choose(paths, cmp.Or(name, contextName), fmt.Sprintf("%x/%s", digest[:8], contextName))
 	if err != nil {
 		return target, refuse("%v", err)
 	}
