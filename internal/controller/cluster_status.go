@@ -35,6 +35,7 @@ func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure
 	if status.Site = s.cluster.Spec.Site; s.revision != nil {
 		describe(status, s.observed)
 		status.Updates = s.updates
+		r.describeSignIn(ctx, s)
 		if len(s.revision.Spec.Failures) > 0 {
 			s.lookAgain(explain.Probation / 10)
 		}

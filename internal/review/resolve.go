@@ -123,6 +123,7 @@ func (c *resolver) resolve() bool {
 	spec.WarnOfOtherOverrides(c.report, &asked, c.Provider.Kind())
 	c.Provider.ValidateCluster(c.report.Field("spec"), &c.Revision.Site, &asked)
 	c.checkOwnCredentials()
+	c.checkOwnEgress()
 	c.takeRequest()
 	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && hasImages && !c.Findings[before:].Refused() {
 		validator.ValidateChange(c.report.Field("spec"), c.Running, c.Revision)

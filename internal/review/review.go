@@ -223,6 +223,7 @@ func (r *Result) missing(report finding.Report) finding.Report {
 func machineSettings(settings *v1.SiteSpec) v1.SiteSpec {
 	recorded := *settings.DeepCopy()
 	recorded.AllowedNamespaces, recorded.AllowedPatches, recorded.Credentials = nil, nil, ""
+	recorded.AllowedOverrides = nil
 	for i := range recorded.Networks {
 		network := &recorded.Networks[i]
 		network.EndpointAddresses, network.NodeAddresses, network.ServiceAddresses = nil, nil, nil
