@@ -57,7 +57,11 @@ linters:
         pure:
           list-mode: strict
           files:
+<<<<<<< HEAD
             - "**/internal/addon/**"
+=======
+            - "**/internal/egress/**"
+>>>>>>> options
             - "**/internal/explain/**"
             - "**/internal/finding/**"
             - "**/internal/ledger/**"
@@ -73,7 +77,11 @@ linters:
             - $gostd
             - github.com/slipway-k8s/slipway/api/v1
             - github.com/evanphx/json-patch/v5
+<<<<<<< HEAD
             - github.com/slipway-k8s/slipway/internal/addon
+=======
+            - github.com/slipway-k8s/slipway/internal/egress
+>>>>>>> options
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding
             - github.com/slipway-k8s/slipway/internal/ledger
@@ -89,6 +97,7 @@ linters:
             - golang.org/x/text
             - k8s.io/api/
             - k8s.io/apimachinery
+            - k8s.io/apiserver/pkg/apis/audit
             - k8s.io/utils/ptr
             - sigs.k8s.io/cluster-api/api
           deny:

@@ -131,6 +131,7 @@ func (c *resolver) resolve() bool {
 	spec.WarnOfOtherOverrides(c.report, &asked, c.Provider.Kind())
 	c.Provider.ValidateCluster(c.report.Field("spec"), &c.Revision.Site, &asked)
 	c.checkOwnCredentials()
+	c.checkOwnEgress()
 	c.takeRequest()
 	if hasImages && onNetwork && !c.Findings[before:].Refused() {
 		c.takeAddons()

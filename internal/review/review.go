@@ -226,6 +226,7 @@ func machineSettings(settings *v1.SiteSpec) v1.SiteSpec {
 	recorded := *settings.DeepCopy()
 	recorded.AllowedNamespaces, recorded.AllowedPatches, recorded.Credentials = nil, nil, ""
 	recorded.AllowedRepositories, recorded.WorkloadCredentials = nil, ""
+	recorded.AllowedOverrides = nil
 	for i := range recorded.Networks {
 		network := &recorded.Networks[i]
 		network.EndpointAddresses, network.NodeAddresses, network.ServiceAddresses, network.ServiceAddressesPerCluster = nil, nil, nil, nil

@@ -32,6 +32,7 @@ func ValidateClusterChange(r finding.Report, running *v1.ClusterRevisionSpec, ne
 	fixed("network.services", was.Network.Services, next.Network.Services)
 	fixed("network.domain", was.Network.Domain, next.Network.Domain)
 	fixed("network.endpointName", was.Network.EndpointName, next.Network.EndpointName)
+	validatePluginsOnTheWay(r.Field("spec.apiServer.admissionPlugins"), running, next)
 	// Left out, these two stay what was chosen.
 	if has := running.Reserved; has.Network != "" {
 		fixed("network.name", has.Network, cmp.Or(next.Network.Name, has.Network))

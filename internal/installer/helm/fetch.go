@@ -84,7 +84,9 @@ func (w *work) fetch(ctx context.Context) (data []byte, err error) {
 // statusError is an HTTP status other than 200.
 type statusError int
 
-func (s statusError) Error() string { return fmt.Sprintf("it answers %d %s", int(s), http.StatusText(int(s))) }
+func (s statusError) Error() string {
+	return fmt.Sprintf("it answers %d %s", int(s), http.StatusText(int(s)))
+}
 
 func (w *work) explain(source *url.URL, err error) error {
 	if failure, ok := errors.AsType[*installer.Failure](err); ok {
