@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"strings"
 	"sync"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -66,6 +67,13 @@ func NotChecked(what string, err error) (problem, cure string) {
 }
 
 var sourceAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S+:\d+->`) })
+
+// Said quotes and bounds what a server said.
+func Said(message string) string {
+	const maxLength = 200
+	message = strings.TrimSpace(message)
+	return `"` + finding.Printable(strings.ToValidUTF8(message[:min(len(message), maxLength)], "")) + `"`
+}
 
 // Steady words a network's error without the caller's port. With it, each try
 // would write a new status, and that would set off the next.

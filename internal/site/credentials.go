@@ -3,6 +3,8 @@ package site
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 
@@ -35,6 +37,16 @@ func (c Credentials) CheckScope(copied Credentials) error {
 		What: fmt.Sprintf("the credentials are for %s, and the cluster is in %s", cmp.Or(finding.Printable(is), "no known place"), finding.Printable(was)),
 		Cure: "give it credentials for where it is; until then it keeps those that it has",
 	}
+}
+
+// Certificates keeps only the certificates of a PEM file, since a server's may also hold its key.
+func Certificates(file []byte) (certificates []byte) {
+	for block, rest := pem.Decode(file); block != nil; block, rest = pem.Decode(rest) {
+		if _, err := x509.ParseCertificate(block.Bytes); err == nil {
+			certificates = append(certificates, pem.EncodeToMemory(block)...)
+		}
+	}
+	return certificates
 }
 
 // SecretReader returns the data of a Secret in one namespace, or ErrNoSecret.

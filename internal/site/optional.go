@@ -74,6 +74,10 @@ type LoginRequest struct {
 	Ask func(question string) (string, error)
 	// Authority is a certificate authority to trust, in PEM form.
 	Authority []byte
+	// Thumbprint is the fingerprint of a certificate to trust, at a cloud that is trusted by one.
+	Thumbprint string
+	// Confirm gets a yes for something, or fails. It is nil when nobody is there.
+	Confirm func(what string) error
 	// Stored is the Secret that this login replaces, if any.
 	Stored Credentials
 }

@@ -14,6 +14,9 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
+// StaleCure ends the cure for a choice that a cluster's record of its Site does not allow.
+const StaleCure = `; a running cluster sees a changed Site after "slipway upgrade --refresh"`
+
 // Provider is one kind of site. Apart from Handles and Default, its methods
 // are given defaulted specs. None does I/O: that is the job of a Connection.
 type Provider interface {
@@ -60,6 +63,12 @@ type Provider interface {
 type Infrastructure struct {
 	// Cluster is the infrastructure cluster.
 	Cluster Object
+	// More holds other objects that the cluster's machines refer to, by their names.
+	More []NamedObject
+	// Trust, if set, is a setting that follows the cluster's credentials, and not its revision.
+	Trust *Trust
+	// ZoneOf, if set, returns a group's zone at a site whose zones are no failure domains of its provider.
+	ZoneOf func(group string) string
 	// MachineTemplateKind is the kind of the provider's machine templates.
 	MachineTemplateKind schema.GroupVersionKind
 	// MachineSpec returns the spec.template.spec of a group's machine template.
@@ -82,10 +91,34 @@ type Infrastructure struct {
 	Ignition string
 }
 
+// Kinds lists those of the cluster's own objects, which may come from several providers.
+func (i Infrastructure) Kinds() []schema.GroupVersionKind {
+	kinds := []schema.GroupVersionKind{i.Cluster.Kind}
+	for _, object := range i.More {
+		kinds = append(kinds, object.Kind)
+	}
+	return kinds
+}
+
 // Object is a provider's object, less the metadata that the renderer gives it.
 type Object struct {
 	Kind schema.GroupVersionKind
 	Spec any
+}
+
+// NamedObject is an Object that is not named after its cluster.
+type NamedObject struct {
+	Object
+	Name string
+}
+
+// Trust is for a provider that reads whom to trust from its objects, and not from its Secret.
+type Trust struct {
+	// Key is that of the credentials, and also the field in the infrastructure
+	// cluster's spec. While the credentials have none, the rendered value holds.
+	Key string
+	// Copies is the kind of the provider's own objects that have the field too.
+	Copies schema.GroupVersionKind
 }
 
 // Providers holds the kinds of site that a build of Slipway has.

@@ -4,7 +4,6 @@ package openstack
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -14,18 +13,6 @@ import (
 	"github.com/slipway-k8s/slipway/test/harness"
 	"github.com/slipway-k8s/slipway/test/releases"
 )
-
-// requireLoopbackOnly is there because Cluster API dials the lab's floating IPs, which may be somebody's.
-func requireLoopbackOnly(t *testing.T) {
-	t.Helper()
-	interfaces, err := net.Interfaces()
-	require.NoError(t, err)
-	for _, each := range interfaces {
-		if each.Flags&net.FlagUp != 0 && each.Flags&net.FlagLoopback == 0 {
-			t.Fatalf("this test must have no network but loopback, and %s is up; run it with: make test-openstack", each.Name)
-		}
-	}
-}
 
 // installProvider gives the plane the provider and ORC, which the make target has compiled while it had a network.
 func installProvider(t *testing.T, p *harness.Plane) {

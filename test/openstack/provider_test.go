@@ -33,7 +33,7 @@ const clusters = `
 
 // No guest runs, so each cluster gets as far as its first control-plane machine.
 func TestTheProviderMakesAndRemovesServers(t *testing.T) {
-	requireLoopbackOnly(t)
+	harness.RequireLoopbackOnly(t, "test-openstack")
 	lab := openstacktest.StartLab(t)
 	admin, alice, bob := lab.As(t, "admin"), lab.As(t, "alice"), lab.As(t, "bob")
 	image := admin.Upload("ubuntu-2404-kube-v1.34.3", object{"visibility": "public"})

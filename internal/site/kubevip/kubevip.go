@@ -8,6 +8,8 @@ import (
 
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -73,5 +75,14 @@ func Add(rendered *site.Infrastructure, address, kubernetes string) {
 	if version, _ := spec.ParseVersion(kubernetes); version.Minor >= firstWithSuperAdmin {
 		rendered.ControlPlaneCommands = append(rendered.ControlPlaneCommands, raise)
 		rendered.ControlPlaneFinalCommands = append(rendered.ControlPlaneFinalCommands, lower)
+	}
+}
+
+// Validate refuses a cluster's file that would overwrite the static pod. The report is about its spec.
+func Validate(r finding.Report, cluster *v1.ManagedClusterSpec) {
+	for i, file := range cluster.Files {
+		if file.Path == ManifestPath {
+			r.Field("files").Index(i).Field("path").Error("Slipway writes this file, for the API's virtual IP", "choose another path")
+		}
 	}
 }

@@ -3,8 +3,6 @@ package openstack
 import (
 	"cmp"
 	"context"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -186,12 +184,7 @@ func authorityOf(request site.LoginRequest, given cloud, server string) (authori
 		}
 		return nil, nil
 	}
-	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
-		if _, err := x509.ParseCertificate(block.Bytes); err == nil {
-			authority = append(authority, pem.EncodeToMemory(block)...)
-		}
-	}
-	if authority == nil {
+	if authority = site.Certificates(data); authority == nil {
 		return nil, site.Problem{What: source + " holds no certificate in PEM form", Cure: "give the cloud's authority, or none for a publicly trusted cloud"}
 	}
 	return authority, nil

@@ -6,35 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"sync"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
-
-// promises is what clusters of one plan take, in bytes, beyond what they have now.
-type promises struct {
-	sync.Mutex
-	// taken is by host for memory, and by spaceKey for storage.
-	taken map[string]int64
-}
-
-func (p *promises) add(key string, bytes int64) (before int64) {
-	p.Lock()
-	defer p.Unlock()
-	if p.taken == nil {
-		p.taken = map[string]int64{}
-	}
-	before = p.taken[key]
-	p.taken[key] += bytes
-	return before
-}
-
-func inGiB(bytes int64) string {
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(bytes)/gibibyte), ".0") + "Gi"
-}
 
 // demand is a group's machines at their most.
 type demand struct {
@@ -74,7 +51,7 @@ func (k clusterCheck) checkMemory() {
 				k.report.Field("spec").Warn("memory is not checked: the token does not see how much "+host+" has", `grant what "slipway site check" names`)
 				return
 			}
-			free[host] = total*int64(*k.settings.MaxMemoryPercent)/100 - k.promised.add(host, 0)
+			free[host] = total*int64(*k.settings.MaxMemoryPercent)/100 - k.promised.Add(host, 0)
 		}
 	}
 	for _, vm := range k.othersGuests() {
@@ -90,17 +67,17 @@ func (k clusterCheck) checkMemory() {
 			if free[host] < d.memory {
 				spec.ReportShortage(k.about(d.group), &k.Revision.Cluster, spec.CheckMemory,
 					fmt.Sprintf("%s can reach %s of %s while one is replaced, and the %s of memory left on %s holds %d",
-						d.group, finding.Count(d.machines, "machine"), inGiB(d.memory), inGiB(room), finding.Choices(d.hosts), placed),
+						d.group, finding.Count(d.machines, "machine"), site.InGiB(d.memory), site.InGiB(room), finding.Choices(d.hosts), placed),
 					"use fewer or smaller machines, or have the Site's proxmox.maxMemoryPercent raised")
 				break
 			}
 			free[host] -= d.memory
-			k.promised.add(host, d.memory)
+			k.promised.Add(host, d.memory)
 		}
 	}
 	// Those are among the guests that the next cluster counts.
 	for _, vm := range k.in.guests().where(k.isOwn) {
-		k.promised.add(vm.Node, -int64(vm.MaxMem))
+		k.promised.Add(vm.Node, -int64(vm.MaxMem))
 	}
 }
 
@@ -130,9 +107,9 @@ func (k clusterCheck) checkSpace(ctx context.Context, templateDisks map[string]i
 		needs[key], available[key] = needs[key]+need, int64(found.Avail)
 	}
 	for _, key := range slices.Sorted(maps.Keys(needs)) {
-		if left := available[key] - k.promised.add(key, needs[key]); needs[key] > max(left, 0) {
+		if left := available[key] - k.promised.Add(key, needs[key]); needs[key] > max(left, 0) {
 			spec.ReportShortage(k.report.Field("spec"), &k.Revision.Cluster, spec.CheckStorage,
-				fmt.Sprintf("the cluster's disks can take %s more while machines are replaced, and %s has %s left", inGiB(needs[key]), key, inGiB(max(left, 0))),
+				fmt.Sprintf("the cluster's disks can take %s more while machines are replaced, and %s has %s left", site.InGiB(needs[key]), key, site.InGiB(max(left, 0))),
 				"use fewer or smaller disks, or free some space")
 		}
 	}

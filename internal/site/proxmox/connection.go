@@ -32,8 +32,8 @@ type connection struct {
 	// replies maps a path to a function that returns its reply.
 	replies sync.Map
 
-	// promised is what the clusters that were checked so far would take.
-	promised promises
+	// promised is what the clusters that were checked so far would take: by host for memory, and by spaceKey for storage.
+	promised site.Promises
 }
 
 // session is the outcome of logging in.

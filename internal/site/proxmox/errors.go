@@ -12,7 +12,6 @@ import (
 
 	pve "github.com/luthermonson/go-proxmox"
 
-	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 )
 
@@ -49,20 +48,13 @@ func (s session) explain(path string, err error) site.Problem {
 		return stage(stageLogIn, "it rejects the token "+s.tokenID,
 			`check the secret, and that neither the token nor its user is expired or disabled; then run "slipway site login"`)
 	case answer.StatusCode == http.StatusForbidden:
-		return site.Problem{What: fmt.Sprintf("Proxmox refuses %s to %s: %s", path, s.tokenID, quoted(answer.Message)), Cure: `grant what "slipway site check" names`}
+		return site.Problem{What: fmt.Sprintf("Proxmox refuses %s to %s: %s", path, s.tokenID, site.Said(answer.Message)), Cure: `grant what "slipway site check" names`}
 	case answer.StatusCode < http.StatusInternalServerError && answer.StatusCode != http.StatusBadRequest:
 		return notProxmox(path)
 	}
-	return site.Problem{What: fmt.Sprintf("Proxmox answers %s with %d %s", path, answer.StatusCode, quoted(answer.Message)), Cure: "look at the host in Proxmox, and try again"}
+	return site.Problem{What: fmt.Sprintf("Proxmox answers %s with %d %s", path, answer.StatusCode, site.Said(answer.Message)), Cure: "look at the host in Proxmox, and try again"}
 }
 
 func notProxmox(path string) site.Problem {
 	return site.Problem{What: "the answer to " + path + " is not Proxmox's", Cure: urlCure}
-}
-
-// quoted bounds what a server said.
-func quoted(message string) string {
-	const maxLength = 200
-	message = strings.TrimSpace(message)
-	return `"` + finding.Printable(strings.ToValidUTF8(message[:min(len(message), maxLength)], "")) + `"`
 }

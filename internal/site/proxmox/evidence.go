@@ -79,7 +79,7 @@ func (c *connection) failedTasks(ctx context.Context, host, id string) (lines []
 		if t.Status == "OK" || strings.HasPrefix(t.Status, "WARNINGS") || len(lines) == maxFailures {
 			break
 		}
-		if line := fmt.Sprintf("task %s of VM %s on %s failed: %s", t.Type, t.ID, host, quoted(t.Status)); t.Status != "" && !slices.Contains(lines, line) {
+		if line := fmt.Sprintf("task %s of VM %s on %s failed: %s", t.Type, t.ID, host, site.Said(t.Status)); t.Status != "" && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}

@@ -2,7 +2,6 @@ package proxmox_test
 
 import (
 	"context"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -15,6 +14,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox/proxmoxtest"
+	"github.com/slipway-k8s/slipway/internal/site/sitetest"
 	"github.com/slipway-k8s/slipway/internal/spec"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
@@ -117,22 +117,11 @@ func (l *lab) start() review.Cluster {
 	return cluster
 }
 
-// sentences gives each finding on a line, with its severity.
-func sentences(findings finding.List) string {
-	var lines []string
-	for _, f := range findings {
-		lines = append(lines, string(f.Severity)+" "+finding.Sentence(f))
-	}
-	return strings.Join(lines, "\n")
-}
+var sentences = sitetest.Sentences
 
-// requireFindings wants one finding for each text, in order.
+// requireFindings also wants none to show the secret.
 func requireFindings(t testing.TB, findings finding.List, want ...string) {
 	t.Helper()
-	require.Len(t, findings, len(want), sentences(findings))
-	for i, text := range want {
-		require.Contains(t, sentences(findings[i:i+1]), text)
-		require.NotEmpty(t, findings[i].Cure)
-	}
+	sitetest.RequireFindings(t, findings, want...)
 	require.NotContains(t, sentences(findings), proxmoxtest.Secret)
 }

@@ -5,10 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox/proxmoxtest"
+	"github.com/slipway-k8s/slipway/internal/site/sitetest"
 )
 
 // slowLab adds 100 ms to each call. As the worst case, each group has a template and a host list of its own.
@@ -27,16 +26,8 @@ func slowLab(b *testing.B, groups int) *lab {
 }
 
 func BenchmarkCheckingTenGroupsBesideOne(b *testing.B) {
-	labs := []*lab{slowLab(b, 1), slowLab(b, 10)}
-	var took [2]time.Duration
-	for b.Loop() {
-		for i, l := range labs {
-			began := time.Now()
-			requireFindings(b, l.findings())
-			took[i] += time.Since(began)
-		}
-	}
-	b.ReportMetric(float64(took[0].Milliseconds())/float64(b.N), "ms/one-group")
-	b.ReportMetric(float64(took[1].Milliseconds())/float64(b.N), "ms/ten-groups")
-	require.LessOrEqual(b, took[1], 2*took[0])
+	sitetest.TenGroupsBesideOne(b, func(groups int) func() {
+		l := slowLab(b, groups)
+		return func() { requireFindings(b, l.findings()) }
+	})
 }

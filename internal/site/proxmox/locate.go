@@ -31,7 +31,7 @@ func (k clusterCheck) locate(ctx context.Context, group string, place placement,
 	location := v1.ImageLocation{Group: group, Ref: ref, ID: idOf(template), Host: template.Node, Disk: config.bootDisk()}
 	diskBytes = config.diskBytes(location.Disk)
 	if asked := diskGiB(sizeOf(k.Revision, group)) * gibibyte; asked > 0 && asked < diskBytes {
-		k.about(group).Field("size.disk").Error(fmt.Sprintf("a disk of %s is smaller than the %s of template %s, and disks cannot shrink", inGiB(asked), inGiB(diskBytes), ref),
+		k.about(group).Field("size.disk").Error(fmt.Sprintf("a disk of %s is smaller than the %s of template %s, and disks cannot shrink", site.InGiB(asked), site.InGiB(diskBytes), ref),
 			fmt.Sprintf("give it at least %dGi, or leave it out", (diskBytes+gibibyte-1)/gibibyte))
 	}
 	return location, diskBytes, true

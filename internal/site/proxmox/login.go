@@ -3,8 +3,6 @@ package proxmox
 import (
 	"cmp"
 	"context"
-	"crypto/x509"
-	"encoding/pem"
 
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
@@ -60,8 +58,7 @@ func serverOf(request site.LoginRequest) (string, error) {
 	return server, nil
 }
 
-// authorityOf keeps the stored one through a rotation. Of a file it keeps only
-// the certificates, since a server's file may also hold its key.
+// authorityOf keeps the stored one through a rotation.
 func authorityOf(request site.LoginRequest, server string) (authority []byte, _ error) {
 	if request.Authority == nil {
 		if stored, _ := baseURL(string(request.Stored[keyURL])); stored == server {
@@ -69,12 +66,7 @@ func authorityOf(request site.LoginRequest, server string) (authority []byte, _ 
 		}
 		return nil, nil
 	}
-	for block, rest := pem.Decode(request.Authority); block != nil; block, rest = pem.Decode(rest) {
-		if _, err := x509.ParseCertificate(block.Bytes); err == nil {
-			authority = append(authority, pem.EncodeToMemory(block)...)
-		}
-	}
-	if authority == nil {
+	if authority = site.Certificates(request.Authority); authority == nil {
 		return nil, site.Problem{What: "--ca-file holds no certificate in PEM form", Cure: "give it a copy of /etc/pve/pve-root-ca.pem, or leave it out for a publicly trusted server"}
 	}
 	return authority, nil

@@ -1,23 +1,13 @@
 package proxmox_test
 
 import (
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/crdschema"
-	"github.com/slipway-k8s/slipway/internal/render"
-	"github.com/slipway-k8s/slipway/internal/review"
-	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/sitetest"
-	"github.com/slipway-k8s/slipway/internal/spec"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
@@ -25,77 +15,13 @@ func TestConformance(t *testing.T) {
 	sitetest.Run(t, provider, sampleSite(), sampleImage("1.34.3"), harness.Assets(t, "upstream", "cluster-api-provider-proxmox", "crds"))
 }
 
-func frozen(t *testing.T) render.Objects {
-	t.Helper()
-	stored, err := os.ReadFile("testdata/renderer-2.revision.yaml")
-	require.NoError(t, err)
-	var revision v1.ClusterRevisionSpec
-	require.NoError(t, yaml.UnmarshalStrict(stored, &revision))
-	objects, err := render.Renderer{Key: types.NamespacedName{Namespace: "default", Name: "prod"}, Revision: &revision, Provider: provider}.All()
-	require.NoError(t, err)
-	return objects
-}
-
-func example(t *testing.T) render.Objects {
-	t.Helper()
-	reader := spec.Reader{Namespace: "default"}
-	for _, name := range []string{"site.yaml", "cluster.yaml"} {
-		data, err := os.ReadFile(filepath.Join(harness.Root(), "examples", "proxmox", name))
-		require.NoError(t, err)
-		reader.ReadFile(name, data)
-	}
-	result := review.Documents(&reader.Set, review.Options{Providers: site.Providers{provider}})
-	requireFindings(t, reader.With(result.Findings))
-	objects, err := result.Clusters[0].Renderer().All()
-	require.NoError(t, err)
-	return objects
-}
-
-// No flag rewrites the objects.
 func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) {
-	var got strings.Builder
-	for _, object := range frozen(t) {
-		text, err := yaml.Marshal(object)
-		require.NoError(t, err)
-		got.WriteString("---\n" + string(text))
-	}
-	want, err := os.ReadFile("testdata/renderer-2.objects.yaml")
-	require.NoError(t, err)
-	require.Equal(t, string(want), got.String(), "THIS WOULD REPLACE THE MACHINES of clusters that nobody changed: see render.Revision")
+	sitetest.Frozen(t, provider, "testdata/renderer-2")
 }
 
-// The provider checks most of a template only once a machine is made of it.
 func TestObjectsAndTheirMachinesFitUpstreamsCRDs(t *testing.T) {
-	crds := crdschema.New(os.DirFS(harness.Assets(t, "upstream", "cluster-api", "crds")), os.DirFS(harness.Assets(t, "upstream", "cluster-api-provider-proxmox", "crds")))
-	objects := append(frozen(t), example(t)...)
-	for _, object := range objects {
-		if object.GetKind() == "ProxmoxMachineTemplate" {
-			machine := object.DeepCopy()
-			machine.SetKind("ProxmoxMachine")
-			machine.Object["spec"], _, _ = unstructured.NestedMap(object.Object, "spec", "template", "spec")
-			objects = append(objects, machine)
-		}
-	}
-	for _, object := range objects {
-		violations, err := crds.Violations(object)
-		require.NoError(t, err)
-		require.Empty(t, violations, "%s %s", object.GetKind(), object.GetName())
-	}
-}
-
-// machineSources is all that machines are made from.
-func machineSources(t *testing.T, cluster review.Cluster) (sources []any) {
-	t.Helper()
-	objects, err := cluster.Renderer().All()
-	require.NoError(t, err)
-	for _, object := range objects {
-		if config, ok, _ := unstructured.NestedMap(object.Object, "spec", "kubeadmConfigSpec"); ok {
-			sources = append(sources, config)
-		} else if strings.HasSuffix(object.GetKind(), "Template") {
-			sources = append(sources, object.GetName())
-		}
-	}
-	return sources
+	objects := append(sitetest.Frozen(t, provider, "testdata/renderer-2"), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "proxmox"))...)
+	sitetest.RequireFit(t, objects, harness.Assets(t, "upstream", "cluster-api", "crds"), harness.Assets(t, "upstream", "cluster-api-provider-proxmox", "crds"))
 }
 
 func TestWhichChangesReplaceMachines(t *testing.T) {
@@ -117,10 +43,10 @@ func TestWhichChangesReplaceMachines(t *testing.T) {
 	} {
 		l := offlineLab(t)
 		l.web.Proxmox = on("pve1", "pve2")
-		before := machineSources(t, l.start())
+		before := sitetest.MachineSources(t, l.start())
 		test.edit(l)
 		l.cluster.Spec.Revision = "refreshed"
-		if after := machineSources(t, l.start()); test.replaces {
+		if after := sitetest.MachineSources(t, l.start()); test.replaces {
 			require.NotEqual(t, before, after, name)
 		} else {
 			require.Equal(t, before, after, name)

@@ -6,8 +6,6 @@ import (
 	"net/netip"
 	"slices"
 
-	"go4.org/netipx"
-
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
@@ -53,20 +51,8 @@ func (c *connection) surveyNetwork(ctx context.Context, settings *v1.ProxmoxSite
 			settings.Nodes = append(settings.Nodes, host)
 		}
 	}
-	network.EndpointAddresses, network.NodeAddresses = split(free[0])
+	network.EndpointAddresses, network.NodeAddresses = site.SplitAddresses(free[0])
 	return network, nil
-}
-
-// split gives endpoints one address in ten, up to twenty.
-func split(free netipx.IPRange) (endpoints, nodes []string) {
-	last, ahead := free.From(), free.From()
-	for i := 2; i <= 200 && free.Contains(ahead.Next()); i++ {
-		if ahead = ahead.Next(); i > 10 && i%10 == 0 {
-			last = last.Next()
-		}
-	}
-	first := spec.Addresses(netipx.IPRangeFrom(free.From(), last).String())
-	return spec.Entries(first), spec.Entries(spec.Without(spec.Addresses(free.String()), first))
 }
 
 // nameServers are the host's own, as far as a machine could reach them, or else the gateway.

@@ -1,0 +1,98 @@
+package sitetest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/yaml"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/crdschema"
+	"github.com/slipway-k8s/slipway/internal/render"
+	"github.com/slipway-k8s/slipway/internal/review"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
+)
+
+// Frozen renders STEM.revision.yaml as the cluster prod, and wants STEM.objects.yaml. No flag rewrites that.
+func Frozen(t *testing.T, provider site.Provider, stem string) render.Objects {
+	t.Helper()
+	stored, err := os.ReadFile(stem + ".revision.yaml")
+	require.NoError(t, err)
+	var revision v1.ClusterRevisionSpec
+	require.NoError(t, yaml.UnmarshalStrict(stored, &revision))
+	objects, err := render.Renderer{Key: types.NamespacedName{Namespace: "default", Name: "prod"}, Revision: &revision, Provider: provider}.All()
+	require.NoError(t, err)
+
+	var got strings.Builder
+	for _, object := range objects {
+		text, err := yaml.Marshal(object)
+		require.NoError(t, err)
+		got.WriteString("---\n" + string(text))
+	}
+	want, err := os.ReadFile(stem + ".objects.yaml")
+	require.NoError(t, err)
+	require.Equal(t, string(want), got.String(), "THIS WOULD REPLACE THE MACHINES of clusters that nobody changed: see render.Revision")
+	return objects
+}
+
+// Example renders a folder's site.yaml and cluster.yaml, which must not even draw a warning.
+func Example(t *testing.T, provider site.Provider, folder string) render.Objects {
+	t.Helper()
+	reader := spec.Reader{Namespace: "default"}
+	for _, name := range []string{"site.yaml", "cluster.yaml"} {
+		data, err := os.ReadFile(filepath.Join(folder, name))
+		require.NoError(t, err)
+		reader.ReadFile(name, data)
+	}
+	result := review.Documents(&reader.Set, review.Options{Providers: site.Providers{provider}})
+	RequireFindings(t, reader.With(result.Findings))
+	objects, err := result.Clusters[0].Renderer().All()
+	require.NoError(t, err)
+	return objects
+}
+
+// RequireFit holds objects to some folders' CRDs, and also the machine that each template
+// would give, since a provider checks most of a template only then.
+func RequireFit(t *testing.T, objects render.Objects, crdFolders ...string) {
+	t.Helper()
+	var folders []fs.FS
+	for _, folder := range crdFolders {
+		folders = append(folders, os.DirFS(folder))
+	}
+	for _, object := range objects {
+		if strings.HasSuffix(object.GetKind(), "MachineTemplate") {
+			machine := object.DeepCopy()
+			machine.SetKind(strings.TrimSuffix(object.GetKind(), "Template"))
+			machine.Object["spec"], _, _ = unstructured.NestedMap(object.Object, "spec", "template", "spec")
+			objects = append(objects, machine)
+		}
+	}
+	crds := crdschema.New(folders...)
+	for _, object := range objects {
+		violations, err := crds.Violations(object)
+		require.NoError(t, err)
+		require.Empty(t, violations, "%s %s", object.GetKind(), object.GetName())
+	}
+}
+
+// MachineSources is all that a cluster's machines are made from.
+func MachineSources(t *testing.T, cluster review.Cluster) (sources []any) {
+	t.Helper()
+	objects, err := cluster.Renderer().All()
+	require.NoError(t, err)
+	for _, object := range objects {
+		if config, ok, _ := unstructured.NestedMap(object.Object, "spec", "kubeadmConfigSpec"); ok {
+			sources = append(sources, config)
+		} else if strings.HasSuffix(object.GetKind(), "Template") {
+			sources = append(sources, object.GetName())
+		}
+	}
+	return sources
+}
