@@ -26,6 +26,11 @@ type SiteNetwork struct {
 	// +listType=atomic
 	NodeAddresses []string `json:"nodeAddresses,omitempty"`
 
+	// DHCP leaves machines' addresses to the network's DHCP server, in place of
+	// nodeAddresses, at a site that can. Default: false.
+	// +optional
+	DHCP bool `json:"dhcp,omitempty"`
+
 	// ServiceAddresses is kept for LoadBalancer Services: no machine or endpoint gets one.
 	// +optional
 	// +listType=atomic

@@ -111,6 +111,9 @@ func (c Cluster) Request(at *v1.Site) ledger.Request {
 	if networks := c.Revision.Site.Networks; len(networks) > 0 {
 		// The record has no pools, so a cluster whose network is gone keeps what it has and gets no more.
 		request.Network = &networks[0]
+		if networks[0].DHCP {
+			request.Machines = 0
+		}
 		if at != nil {
 			request.Network = cmp.Or(sameNetwork(at.Spec.Networks, networks[0]), request.Network)
 		}

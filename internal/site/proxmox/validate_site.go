@@ -64,6 +64,9 @@ func validateNetworks(r finding.Report, site *v1.SiteSpec) {
 		if len(network.NodeAddresses) == 0 {
 			at.Field("nodeAddresses").Error("machines need static addresses", "list addresses that nothing else uses, outside any DHCP range")
 		}
+		if network.DHCP {
+			at.Field("dhcp").Error("the Proxmox provider gives only static addresses", "leave it out, and list nodeAddresses")
+		}
 		if network.Proxmox != nil {
 			validatePlug(at.Field("proxmox"), *network.Proxmox)
 		}
