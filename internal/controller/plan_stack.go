@@ -100,13 +100,15 @@ func (r planReconciler) lacking(state stack.State, next v1.StackSpec, sites []*v
 
 // hasKinds reports whether a cluster's provider is installed, by whomever. If it is not, the report says so.
 func (b base) hasKinds(report finding.Report, cluster review.Cluster) (bool, error) {
-	kind := cluster.Provider.Render(cluster.Revision).Cluster.Kind
-	_, err := b.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version)
-	if !meta.IsNoMatchError(err) {
-		return err == nil, err
+	for _, kind := range cluster.Provider.Render(cluster.Revision).Kinds() {
+		if _, err := b.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) {
+			report.Field("spec.site").Error("the manager has no provider that serves "+kind.Kind+" as "+kind.Version, stack.InstallCure+strings.Join(cluster.Provider.Components(), " "))
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
 	}
-	report.Field("spec.site").Error("the manager has no provider that serves "+kind.Kind+" as "+kind.Version, stack.InstallCure+strings.Join(cluster.Provider.Components(), " "))
-	return false, nil
+	return true, nil
 }
 
 // missingProviderReport says nothing of a provider that a plan's Stack installs, and only warns of one that is on offer.

@@ -29,7 +29,7 @@ func (b *builder) controlPlaneBootstrap() bootstrapv1.KubeadmConfigSpec {
 
 func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
 	registration := b.infrastructure.Registration
-	registration.KubeletExtraArgs = slices.Concat(registration.KubeletExtraArgs, args(b.Revision.Cluster.Kubelet))
+	registration.KubeletExtraArgs = slices.Concat(registration.KubeletExtraArgs, b.withZoneLabel(args(b.Revision.Cluster.Kubelet)))
 	bootstrap := bootstrapv1.KubeadmConfigSpec{
 		JoinConfiguration: bootstrapv1.JoinConfiguration{NodeRegistration: registration},
 		Files:             b.files(), PreKubeadmCommands: b.infrastructure.Commands,

@@ -62,7 +62,6 @@ func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReferen
 }
 
 func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference, replicas *int32, healing spec.Healing, members map[string]string) {
-	cluster := &b.Revision.Cluster
 	deployment := clusterv1.MachineDeploymentSpec{
 		ClusterName:   b.Key.Name,
 		Replicas:      replicas,
@@ -73,7 +72,7 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 			Spec: clusterv1.MachineSpec{
 				ClusterName:       b.Key.Name,
 				Version:           "v" + b.image.Version,
-				FailureDomain:     cluster.NodeGroups[spec.FindGroup(cluster, b.group)].Zone,
+				FailureDomain:     b.failureDomain(),
 				Bootstrap:         clusterv1.Bootstrap{ConfigRef: b.template(BootstrapTemplateKind, b.workerBootstrap(), 0)},
 				InfrastructureRef: template,
 				Deletion:          Deletion(healing),

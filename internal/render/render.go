@@ -64,6 +64,9 @@ func (r Renderer) All() (Objects, error) {
 func (r Renderer) Compose(objectsOf func(group string) (Objects, error)) (Objects, error) {
 	b := r.builder("")
 	infrastructure := b.add(b.infrastructure.Cluster.Kind, r.Key.Name, b.infrastructure.Cluster.Spec)
+	for _, object := range b.infrastructure.More {
+		b.add(object.Kind, object.Name, object.Spec)
+	}
 	groups := []string{names.ControlPlane}
 	for _, group := range r.Revision.Cluster.NodeGroups {
 		groups = append(groups, group.Name)
