@@ -48,6 +48,9 @@ func (r *clusterReconciler) apply(ctx context.Context, s *scope) error {
 	if err != nil {
 		return err
 	}
+	if err := r.fillInTrust(ctx, s, renderer, objects); err != nil {
+		return err
+	}
 	s.applied = true
 	for _, object := range objects {
 		live, err := r.own(ctx, object)

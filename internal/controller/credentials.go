@@ -159,7 +159,7 @@ func (r *clusterReconciler) copyCredentials(ctx context.Context, s *scope) error
 	if err != nil {
 		return fmt.Errorf("copying the credentials: %w", err)
 	}
-	return nil
+	return r.renewTrust(ctx, s, data)
 }
 
 // deleteCredentials comes last, when no object is left whose controller could take a finalizer off.
