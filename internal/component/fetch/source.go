@@ -45,8 +45,13 @@ func loadSettings(ctx context.Context, folders Folders, variables map[string]str
 	if err != nil {
 		return settings{}, fmt.Errorf("reading %s: %w", folders.Config, err)
 	}
-	// Flatcar needs the gate, which the built-in Cluster API has on too.
-	for name, value := range map[string]string{"overridesFolder": folders.Overrides, "EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION": "true"} {
+	for name, value := range map[string]string{
+		"overridesFolder": folders.Overrides,
+		// Flatcar needs the gate, which the built-in Cluster API has on too.
+		"EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION": "true",
+		// That manifest insists on a login for all clusters, and each has its own.
+		"VSPHERE_USERNAME": "", "VSPHERE_PASSWORD": "",
+	} {
 		if _, err := client.Variables().Get(name); err != nil {
 			client.Variables().Set(name, value)
 		}
