@@ -96,6 +96,7 @@ linters:
             - {pkg: github.com/slipway-k8s/slipway/internal/site/local, desc: reach a site through site.Provider}
             - {pkg: github.com/slipway-k8s/slipway/internal/site/proxmox, desc: reach a site through site.Provider}
             - {pkg: github.com/slipway-k8s/slipway/internal/site/openstack, desc: reach a site through site.Provider}
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/vsphere, desc: reach a site through site.Provider}
   exclusions:
     generated: strict
     rules:

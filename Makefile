@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 NODE_BINARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway/node-binaries
 GOLANGCI_LINT ?= golangci-lint
-TAGS := e2e,bench,upstream,openstack
+TAGS := e2e,bench,upstream,openstack,vsphere
 
 .PHONY: build
 build: ## Build bin/slipway
@@ -35,6 +35,11 @@ test-openstack: build ## Run the OpenStack site, and then its real provider, aga
 	go build -C test/upstream/openstack -ldflags='-s -w' -o $(CURDIR)/bin/upstream/ tool
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags openstack -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/openstack
 
+.PHONY: test-vsphere
+test-vsphere: build ## Run the real vSphere provider against govmomi's vCenter simulator (as root)
+	go build -C test/upstream/vsphere -ldflags='-s -w' -o $(CURDIR)/bin/upstream/ tool
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags vsphere -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/vsphere
+
 .PHONY: soak
 soak: build ## Hold many more random changes to their plans
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -v -timeout 60m ./test/simulated -run ThePlanIsWhatHappens -seed 2 -seeds 3 -rounds 12
@@ -56,8 +61,8 @@ bench-versions: ## Measure the version solver
 	go test -run '^$$' -bench . ./internal/versions
 
 .PHONY: bench-checks
-bench-checks: ## Measure the checks against a slow Proxmox, which is a fake
-	go test -run '^$$' -bench . -benchtime 5x -count 5 ./internal/site/proxmox
+bench-checks: ## Measure the checks against a slow Proxmox and a slow vCenter, neither of them real
+	go test -run '^$$' -bench . -benchtime 5x -count 5 -p 1 ./internal/site/proxmox ./internal/site/vsphere
 
 .PHONY: node-binaries
 node-binaries:

@@ -54,7 +54,8 @@ NodeImages from what the cloud has, and checks the files against it. A running
 manager that has no credentials for the Site gets these.`,
 		Example: `  slipway init local --name trial
   slipway init proxmox --url https://pve.example.org:8006 --addresses 192.0.2.10-192.0.2.99
-  slipway init openstack --from clouds.yaml`,
+  slipway init openstack --from clouds.yaml
+  slipway init vsphere --url vcenter.example.org --addresses 192.0.2.10-192.0.2.99`,
 		Args:      cobra.MaximumNArgs(1),
 		ValidArgs: a.providers.Kinds(),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -137,7 +138,7 @@ func (a *app) starterFor(ctx context.Context, o initOptions) (*starter, error) {
 		return nil, refuse("there is no kind of site called %s; %s", finding.Quote(o.kind), finding.Pick(o.kind, a.providers.Kinds()))
 	}
 	if o.addresses != "" || o.loginOptions != (loginOptions{}) {
-		return nil, refuse("a %s site takes no --url, --from, --ca-file or --addresses; leave them out, or name a cloud's kind", o.kind)
+		return nil, refuse("a %s site takes no --url, --from, --ca-file, --thumbprint or --addresses; leave them out, or name a cloud's kind", o.kind)
 	}
 	settings, image, err := provider.Start(o.version)
 	if err != nil {

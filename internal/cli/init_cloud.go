@@ -68,7 +68,7 @@ func (a *app) finishCloud(ctx context.Context, values *starter, written *spec.Re
 		a.sayf("\nMend that first; \"slipway site check -f site.yaml\" checks again.")
 	}
 
-	next := "  slipway up --detach\n  slipway site login -f site.yaml (with the same --from and --ca-file)\n"
+	next := "  slipway up --detach\n  slipway site login -f site.yaml (with the same --from, --ca-file and --thumbprint)\n"
 	if m, err := a.connect(); err == nil {
 		name := values.Site.Spec.Credentials
 		if _, err = m.readSecret(ctx, name); errors.Is(err, site.ErrNoSecret) {

@@ -24,17 +24,18 @@ import (
 const maxLoginFile = 512 << 10
 
 // loginOptions are the flags of the commands that log in to a cloud. None takes a secret.
-type loginOptions struct{ url, from, caFile string }
+type loginOptions struct{ url, from, caFile, thumbprint string }
 
 func (o *loginOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.url, "url", "", "`URL` of the cloud's API")
 	cmd.Flags().StringVar(&o.from, "from", "", "`file` with the credentials as the cloud handed them out, or - for standard input")
 	cmd.Flags().StringVar(&o.caFile, "ca-file", "", "`file` with the authority that signed the cloud's certificate (default: the system's, and one that is stored)")
+	cmd.Flags().StringVar(&o.thumbprint, "thumbprint", "", "SHA-256 or SHA-1 `fingerprint` of a vCenter's certificate, to trust in place of an authority")
 }
 
 // logIn returns credentials that have passed every stage.
 func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, request site.LoginRequest) (site.Credentials, error) {
-	request.URL, request.Getenv = o.url, a.Getenv
+	request.URL, request.Thumbprint, request.Getenv = o.url, o.thumbprint, a.Getenv
 	var err error
 	if request.Given, err = a.readLoginFile("--from", o.from); err != nil {
 		return nil, err
@@ -43,6 +44,7 @@ func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, reque
 		return nil, err
 	}
 	if fd, ok := terminal(a.Stdin); ok {
+		request.Confirm = a.confirm
 		request.Ask = func(question string) (string, error) {
 			_, _ = fmt.Fprintf(a.Stderr, "%s, not shown: ", question)
 			answer, err := term.ReadPassword(fd)

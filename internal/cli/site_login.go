@@ -36,6 +36,8 @@ Site names. Running it again rotates them for every cluster, and replaces no mac
 They come from --from, or else the environment, or else a prompt. For Proxmox
 that is an API token, in PROXMOX_TOKEN and PROXMOX_SECRET. For OpenStack it is a
 clouds.yaml, whose cloud OS_CLOUD chooses, or the OS_ variables of an openrc file.
+For vSphere it is a user and password, in GOVC_USERNAME and GOVC_PASSWORD. A
+vCenter's certificate that nothing vouches for is shown, and needs a yes.
 
 The Site comes from -f or from the manager. If there is none yet, give --kind,
 or for Proxmox just --url: the Secret then gets the name SITE.
@@ -45,6 +47,7 @@ for the clusters there that name it in spec.credentials.`,
 		Example: `  slipway site login pve -f site.yaml --ca-file pve-root-ca.pem
   slipway site login pve --from token.txt -o yaml
   slipway site login cloud --kind openstack --from clouds.yaml
+  slipway site login vcenter --from govc.env --ca-file vmca.pem
   slipway site login cloud --from team.yaml --secret-name team -n team`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeOne(v1.KindSite),

@@ -767,7 +767,20 @@ spec:
                     description: VSphere chooses among what the Site allows.
                     properties:
                       datastore:
-                        description: Datastore holds the machines' disks.
+                        description: Datastore is the name or path of the one for
+                          disks. A Site needs one.
+                        type: string
+                      folder:
+                        description: Folder is the path of a VM folder. A Site's default
+                          is the datacenter's top one.
+                        type: string
+                      resourcePool:
+                        description: ResourcePool is a name or path. A compute cluster's
+                          own is CLUSTER/Resources. A Site needs one.
+                        type: string
+                      zone:
+                        description: Zone is one of the Site's, for machines whose
+                          group names none.
                         type: string
                     type: object
                 type: object
@@ -1121,7 +1134,20 @@ spec:
                       description: VSphere chooses among what the Site allows.
                       properties:
                         datastore:
-                          description: Datastore holds the machines' disks.
+                          description: Datastore is the name or path of the one for
+                            disks. A Site needs one.
+                          type: string
+                        folder:
+                          description: Folder is the path of a VM folder. A Site's
+                            default is the datacenter's top one.
+                          type: string
+                        resourcePool:
+                          description: ResourcePool is a name or path. A compute cluster's
+                            own is CLUSTER/Resources. A Site needs one.
+                          type: string
+                        zone:
+                          description: Zone is one of the Site's, for machines whose
+                            group names none.
                           type: string
                       type: object
                     zone:
@@ -1327,7 +1353,20 @@ spec:
                 description: VSphere chooses among what the Site allows.
                 properties:
                   datastore:
-                    description: Datastore holds the machines' disks.
+                    description: Datastore is the name or path of the one for disks.
+                      A Site needs one.
+                    type: string
+                  folder:
+                    description: Folder is the path of a VM folder. A Site's default
+                      is the datacenter's top one.
+                    type: string
+                  resourcePool:
+                    description: ResourcePool is a name or path. A compute cluster's
+                      own is CLUSTER/Resources. A Site needs one.
+                    type: string
+                  zone:
+                    description: Zone is one of the Site's, for machines whose group
+                      names none.
                     type: string
                 type: object
               waivedChecks:

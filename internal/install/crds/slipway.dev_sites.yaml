@@ -119,6 +119,11 @@ spec:
                     cidr:
                       description: CIDR is the IPv4 subnet.
                       type: string
+                    dhcp:
+                      description: |-
+                        DHCP leaves machines' addresses to the network's DHCP server, in place of
+                        nodeAddresses, at a site that can. Default: false.
+                      type: boolean
                     dns:
                       description: DNS lists the machines' name servers.
                       items:
@@ -174,7 +179,8 @@ spec:
                       description: VSphere overrides the Site's network.
                       properties:
                         network:
-                          description: Network is a port group.
+                          description: Network is the name or path of a port group
+                            or NSX segment.
                           type: string
                       type: object
                   required:
@@ -441,10 +447,92 @@ spec:
               vsphere:
                 description: VSphere runs machines as VMs of a vCenter.
                 properties:
-                  server:
-                    description: Server is the vCenter's host name or address.
+                  allowedDatastores:
+                    description: 'AllowedDatastores lists others that a cluster or
+                      group may choose. Default: none.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  allowedFolders:
+                    description: 'AllowedFolders lists others that a cluster or group
+                      may choose. Default: none.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  allowedResourcePools:
+                    description: 'AllowedResourcePools lists others that a cluster
+                      or group may choose. Default: none.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  datacenter:
+                    description: Datacenter is its name, or its path if it is in a
+                      folder.
                     type: string
+                  datastore:
+                    description: Datastore is the name or path of the one for disks.
+                      A Site needs one.
+                    type: string
+                  folder:
+                    description: Folder is the path of a VM folder. A Site's default
+                      is the datacenter's top one.
+                    type: string
+                  linkedClones:
+                    description: |-
+                      LinkedClones has machines with no size.disk share their template's disk,
+                      from its current snapshot. The others are full clones. Default: false.
+                    type: boolean
+                  maxMemoryPercent:
+                    description: |-
+                      MaxMemoryPercent is how much of its hosts' memory the running VMs of a compute
+                      cluster may be given together. Over 100, memory is overcommitted. Default: 100.
+                    format: int32
+                    type: integer
+                  network:
+                    description: Network is the name or path of a port group or NSX
+                      segment.
+                    type: string
+                  resourcePool:
+                    description: ResourcePool is a name or path. A compute cluster's
+                      own is CLUSTER/Resources. A Site needs one.
+                    type: string
+                  server:
+                    description: Server is the vCenter's host name or address, with
+                      a port if that is not 443.
+                    type: string
+                  zones:
+                    description: 'Zones lists places that fail apart, for a group''s
+                      zone to name. Default: none.'
+                    items:
+                      description: VSphereZone is a named location. What it leaves
+                        out is the Site's.
+                      properties:
+                        datastore:
+                          description: Datastore is the name or path of the one for
+                            disks. A Site needs one.
+                          type: string
+                        folder:
+                          description: Folder is the path of a VM folder. A Site's
+                            default is the datacenter's top one.
+                          type: string
+                        name:
+                          description: Name is what groups call it, and their nodes'
+                            topology.kubernetes.io/zone.
+                          type: string
+                        resourcePool:
+                          description: ResourcePool is a name or path. A compute cluster's
+                            own is CLUSTER/Resources. A Site needs one.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                 required:
+                - datacenter
                 - server
                 type: object
               workloadCredentials:
