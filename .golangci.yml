@@ -57,11 +57,8 @@ linters:
         pure:
           list-mode: strict
           files:
-<<<<<<< HEAD
             - "**/internal/addon/**"
-=======
             - "**/internal/egress/**"
->>>>>>> options
             - "**/internal/explain/**"
             - "**/internal/finding/**"
             - "**/internal/ledger/**"
@@ -77,11 +74,8 @@ linters:
             - $gostd
             - github.com/slipway-k8s/slipway/api/v1
             - github.com/evanphx/json-patch/v5
-<<<<<<< HEAD
             - github.com/slipway-k8s/slipway/internal/addon
-=======
             - github.com/slipway-k8s/slipway/internal/egress
->>>>>>> options
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding
             - github.com/slipway-k8s/slipway/internal/ledger
@@ -111,6 +105,7 @@ linters:
             - {pkg: github.com/slipway-k8s/slipway/internal/site/local, desc: reach a site through site.Provider}
             - {pkg: github.com/slipway-k8s/slipway/internal/site/proxmox, desc: reach a site through site.Provider}
             - {pkg: github.com/slipway-k8s/slipway/internal/site/openstack, desc: reach a site through site.Provider}
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/vsphere, desc: reach a site through site.Provider}
   exclusions:
     generated: strict
     rules:

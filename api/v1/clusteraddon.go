@@ -209,6 +209,9 @@ type SiteFacts struct {
 	// +optional
 	// +listType=atomic
 	DiskTypes []string `json:"diskTypes,omitempty"`
+	// DiskIDs says, by type, what the storage driver calls it, where that is not its name.
+	// +optional
+	DiskIDs map[string]string `json:"diskIDs,omitempty"`
 	// DefaultDiskType is the cloud's own choice.
 	// +optional
 	DefaultDiskType string `json:"defaultDiskType,omitempty"`

@@ -249,8 +249,8 @@ type ClusterNetwork struct {
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
 
-	// EndpointName is a DNS name that you have pointed at the endpoint. Nodes and
-	// kubeconfigs then use it. Default: none.
+	// EndpointName is a DNS name that you have pointed at the endpoint. The API's certificate has it,
+	// and on one of the Site's networks, nodes and kubeconfigs use it for life. Default: none.
 	// +optional
 	EndpointName string `json:"endpointName,omitempty"`
 

@@ -14,6 +14,7 @@ spec:
       - {name: m1.large, cpu: 4, memory: 8Gi}
       - {name: m1.xlarge, cpu: 8, memory: 16Gi}
   credentials: cloud  # made by: slipway site login cloud
+  workloadCredentials: cloud-workloads  # and by that with --workloads
 ---
 apiVersion: slipway.dev/v1
 kind: NodeImage

@@ -10,6 +10,7 @@ spec:
     storage: ceph
     bridge: vmbr0
   credentials: pve
+  workloadCredentials: pve-workloads
   networks:
     - name: lab
       cidr: 192.0.2.0/24

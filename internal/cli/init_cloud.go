@@ -27,7 +27,7 @@ func (a *app) surveyed(ctx context.Context, cloud site.Cloud, o initOptions) (*s
 	if err := cmp.Or(refuseProblem(err), a.showFindings(findings)); err != nil {
 		return nil, err
 	}
-	settings.Credentials = o.kind
+	settings.Credentials, settings.WorkloadCredentials = o.kind, workloadSecretOf(o.kind)
 	values := &starter{Site: v1.Site{ObjectMeta: metav1.ObjectMeta{Name: o.kind}, Spec: settings}, credentials: credentials}
 
 	asked, _ := spec.ParseVersion(o.version)
@@ -68,15 +68,15 @@ func (a *app) finishCloud(ctx context.Context, values *starter, written *spec.Re
 		a.sayf("\nMend that first; \"slipway site check -f site.yaml\" checks again.")
 	}
 
-	next := "  slipway up --detach\n  slipway site login -f site.yaml (with the same --from and --ca-file)\n"
+	next := "  slipway up --detach\n  slipway site login -f site.yaml (with the same --from, --ca-file and --thumbprint)\n"
 	if m, err := a.connect(); err == nil {
 		name := values.Site.Spec.Credentials
 		if _, err = m.readSecret(ctx, name); errors.Is(err, site.ErrNoSecret) {
-			if _, err = m.storeSecret(ctx, siteSecret(name), values.credentials); err == nil {
+			if _, err = m.storeSecret(ctx, credentialsSecret(siteSecret(name), values.credentials)); err == nil {
 				a.sayf("The manager now has the credentials, as secret/%s.", name)
 				next = ""
 			}
 		}
 	}
-	a.sayf("\nNext, in that folder:\n%s  slipway apply -f site.yaml -f cluster.yaml --wait", next)
+	a.sayf("\nNext, in that folder:\n%s  slipway site login -f site.yaml --workloads (with a second account's credentials, for the drivers inside clusters)\n  slipway apply -f site.yaml -f cluster.yaml --wait", next)
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,17 +25,18 @@ import (
 const maxLoginFile = 512 << 10
 
 // loginOptions are the flags of the commands that log in to a cloud. None takes a secret.
-type loginOptions struct{ url, from, caFile string }
+type loginOptions struct{ url, from, caFile, thumbprint string }
 
 func (o *loginOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.url, "url", "", "`URL` of the cloud's API")
 	cmd.Flags().StringVar(&o.from, "from", "", "`file` with the credentials as the cloud handed them out, or - for standard input")
 	cmd.Flags().StringVar(&o.caFile, "ca-file", "", "`file` with the authority that signed the cloud's certificate (default: the system's, and one that is stored)")
+	cmd.Flags().StringVar(&o.thumbprint, "thumbprint", "", "SHA-256 or SHA-1 `fingerprint` of a vCenter's certificate, to trust in place of an authority")
 }
 
 // logIn returns credentials that have passed every stage.
 func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, request site.LoginRequest) (site.Credentials, error) {
-	request.URL, request.Getenv = o.url, a.Getenv
+	request.URL, request.Thumbprint, request.Getenv = o.url, o.thumbprint, a.Getenv
 	var err error
 	if request.Given, err = a.readLoginFile("--from", o.from); err != nil {
 		return nil, err
@@ -43,6 +45,7 @@ func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, reque
 		return nil, err
 	}
 	if fd, ok := terminal(a.Stdin); ok {
+		request.Confirm = a.confirm
 		request.Ask = func(question string) (string, error) {
 			_, _ = fmt.Fprintf(a.Stderr, "%s, not shown: ", question)
 			answer, err := term.ReadPassword(fd)
@@ -108,16 +111,16 @@ func (m *manager) readSecretAt(ctx context.Context, key client.ObjectKey) (site.
 }
 
 // storeSecret replaces the data whole, so that nothing of an earlier login stays.
-func (m *manager) storeSecret(ctx context.Context, key client.ObjectKey, credentials site.Credentials) (outcome, error) {
-	secret, stored := credentialsSecret(key, credentials), &corev1.Secret{}
+func (m *manager) storeSecret(ctx context.Context, secret *corev1.Secret) (outcome, error) {
+	stored := &corev1.Secret{}
 	switch err := m.Get(ctx, client.ObjectKeyFromObject(secret), stored); {
 	case apierrors.IsNotFound(err):
 	case err != nil:
 		return "", err
-	case equality.Semantic.DeepEqual(stored.Data, secret.Data):
+	case equality.Semantic.DeepEqual(stored.Data, secret.Data) && equality.Semantic.DeepDerivative(secret.Labels, stored.Labels):
 		return unchanged, nil
 	default:
-		stored.Data = secret.Data
+		stored.Data, stored.Labels = secret.Data, labels.Merge(stored.Labels, secret.Labels)
 		return configured, m.Update(ctx, stored, fieldOwner)
 	}
 	err := m.Create(ctx, secret.DeepCopy(), fieldOwner)

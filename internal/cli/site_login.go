@@ -19,6 +19,7 @@ import (
 
 type siteLoginOptions struct {
 	name, kind, secretName string
+	workloads              bool
 	paths                  *[]string
 	output                 *format
 	loginOptions
@@ -36,15 +37,23 @@ Site names. Running it again rotates them for every cluster, and replaces no mac
 They come from --from, or else the environment, or else a prompt. For Proxmox
 that is an API token, in PROXMOX_TOKEN and PROXMOX_SECRET. For OpenStack it is a
 clouds.yaml, whose cloud OS_CLOUD chooses, or the OS_ variables of an openrc file.
+For vSphere it is a user and password, in GOVC_USERNAME and GOVC_PASSWORD. A
+vCenter's certificate that nothing vouches for is shown, and needs a yes.
 
 The Site comes from -f or from the manager. If there is none yet, give --kind,
 or for Proxmox just --url: the Secret then gets the name SITE.
 
 With --secret-name the Secret is not the Site's, but one in the namespace of -n,
-for the clusters there that name it in spec.credentials.`,
+for the clusters there that name it in spec.credentials.
+
+With --workloads they are for the cloud controller and the storage driver, which
+run inside each cluster. They go to the Site's workloadCredentials, or with
+--secret-name to a Secret for spec.addons.credentials. Use an account of their own.`,
 		Example: `  slipway site login pve -f site.yaml --ca-file pve-root-ca.pem
   slipway site login pve --from token.txt -o yaml
+  slipway site login pve --workloads --from workloads-token.txt
   slipway site login cloud --kind openstack --from clouds.yaml
+  slipway site login vcenter --from govc.env --ca-file vmca.pem
   slipway site login cloud --from team.yaml --secret-name team -n team`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeOne(v1.KindSite),
@@ -57,6 +66,7 @@ for the clusters there that name it in spec.credentials.`,
 	o.output = outputFlag(cmd, "print the Secret, and store nothing")
 	cmd.Flags().StringVar(&o.kind, "kind", "", "`SITE-KIND` of a Site that does not exist yet")
 	cmd.Flags().StringVar(&o.secretName, "secret-name", "", "`name` of a Secret for clusters' spec.credentials, to make in place of the Site's")
+	cmd.Flags().BoolVar(&o.workloads, "workloads", false, "store credentials for what runs inside clusters, and not for the manager")
 	o.addFlags(cmd)
 	return cmd
 }
@@ -84,14 +94,22 @@ func (a *app) runSiteLogin(ctx context.Context, o siteLoginOptions) error {
 			return err
 		}
 	}
+	if request.Workloads = o.workloads; o.workloads && request.Stored == nil && o.secretName == "" && m != nil && request.Site != nil {
+		// The manager's own say whom to trust, and which project it has to be.
+		request.Stored, _ = m.readSecret(ctx, request.Site.Credentials)
+	}
 	credentials, err := a.logIn(ctx, provider, o.loginOptions, request)
 	if err != nil {
 		return err
 	}
-	if m == nil {
-		return a.encode(*o.output, credentialsSecret(key, credentials))
+	secret := credentialsSecret(key, credentials)
+	if o.workloads && o.secretName != "" {
+		secret.Labels = map[string]string{v1.LabelAddonSecret: "true"}
 	}
-	outcome, err := m.storeSecret(ctx, key, credentials)
+	if m == nil {
+		return a.encode(*o.output, secret)
+	}
+	outcome, err := m.storeSecret(ctx, secret)
 	if err == nil {
 		a.printf("secret/%s %s", key.Name, outcome)
 	}
@@ -131,6 +149,9 @@ func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud
 			return nil, request, "", refuse("give the name that the Site has or will have, of at most 63 lower-case letters, digits and dashes")
 		}
 		cloud, err := a.cloudOfKind(o.kind)
+		if o.workloads {
+			return cloud, request, workloadSecretOf(o.name), err
+		}
 		return cloud, request, o.name, err
 	}
 	at, err := chooseSite(known.Set.Sites, o.name, "name")
@@ -145,12 +166,19 @@ func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud
 	if o.kind != "" && o.kind != provider.Kind() {
 		return nil, request, "", refuse("site %s is of kind %s; leave --kind out", finding.Quote(at.Name), provider.Kind())
 	}
-	request.Site = settings
+	if request.Site = settings; o.workloads {
+		if settings.WorkloadCredentials == "" && o.secretName == "" {
+			return nil, request, "", refuse(`site %s names no Secret for them; add "workloadCredentials: %s" to it`, finding.Quote(at.Name), workloadSecretOf(at.Name))
+		}
+		return cloud, request, settings.WorkloadCredentials, nil
+	}
 	for _, image := range imagesAt(known, at) {
 		request.Images = append(request.Images, image.Spec.Ref)
 	}
 	return cloud, request, settings.Credentials, nil
 }
+
+func workloadSecretOf(siteName string) string { return siteName + "-workloads" }
 
 // cloudOfKind takes no kind for the first cloud, which needed none while it was the only one.
 func (a *app) cloudOfKind(kind string) (site.Cloud, error) {

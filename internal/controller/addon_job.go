@@ -134,10 +134,7 @@ func (m jobMaker) cloudSetup(ctx context.Context) (site.Setup, error) {
 	}
 	credentials, err := m.workloadLogin()(ctx)
 	if err == nil {
-		var machines site.Credentials
-		if machines, err = m.copyOf(ctx, m.namespace, m.revision.ID); err == nil {
-			err = credentials.CheckScope(machines)
-		}
+		err = m.checkScope(ctx, credentials)
 	}
 	problem, isProblem := errors.AsType[site.Problem](err)
 	switch {
@@ -151,12 +148,32 @@ func (m jobMaker) cloudSetup(ctx context.Context) (site.Setup, error) {
 	return provider.Addons(m.revision).Setup(credentials)
 }
 
-func (m jobMaker) workloadLogin() site.Login {
+// checkScope compares with the cluster's copy or, before it has one, with what that will be made from.
+func (m jobMaker) checkScope(ctx context.Context, credentials site.Credentials) error {
+	machines, err := m.copyOf(ctx, m.namespace, m.revision.ID)
+	if own := m.revision.Cluster.Credentials; machines == nil && own != "" {
+		machines, _ = m.providers.OwnLogin(m.recordedSite(), m.namespace, own, m.secrets(m.namespace))(ctx)
+	} else if machines == nil {
+		machines, _ = m.providers.Login(m.recordedSite(), m.secrets(v1.CredentialsNamespace))(ctx)
+	}
+	if problem, ok := errors.AsType[site.Problem](credentials.CheckScope(machines)); ok {
+		problem.Cure = `run "slipway site login --workloads" with credentials for there, and with --secret-name for spec.addons.credentials`
+		return problem
+	}
+	return err
+}
+
+// recordedSite is the cloud that the cluster is at, with the Secrets that its Site now names.
+func (m jobMaker) recordedSite() *v1.Site {
 	recorded := &v1.Site{ObjectMeta: metav1.ObjectMeta{Name: m.revision.Cluster.Site}, Spec: m.revision.Site}
 	if m.at != nil {
 		recorded.Spec.Credentials, recorded.Spec.WorkloadCredentials = m.at.Spec.Credentials, m.at.Spec.WorkloadCredentials
 	}
-	own := m.revision.Cluster.Addons.Credentials
+	return recorded
+}
+
+func (m jobMaker) workloadLogin() site.Login {
+	recorded, own := m.recordedSite(), m.revision.Cluster.Addons.Credentials
 	if own == "" {
 		return m.providers.WorkloadLogin(recorded, v1.CredentialsNamespace, recorded.Spec.WorkloadCredentials, m.secrets(v1.CredentialsNamespace))
 	}

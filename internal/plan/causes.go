@@ -115,6 +115,10 @@ func (c Change) fieldCauses(group string) (causes []v1.Cause) {
 	try("spec.scheduler.extraArgs", changed, func(r *revision) { r.Cluster.Scheduler = old.Cluster.Scheduler })
 	try("spec.kubelet.tlsCipherSuites", changed, func(r *revision) { r.Cluster.Kubelet.TLSCipherSuites = kubelet.TLSCipherSuites })
 	try("spec.kubelet.extraArgs", changed, func(r *revision) { r.Cluster.Kubelet.Component = kubelet.Component })
+	addons := old.Cluster.Addons
+	try("spec.addons.csrApprover", "switched on or off", func(r *revision) { r.Cluster.Addons.CSRApprover = addons.CSRApprover })
+	try("spec.addons.cloudController", "switched on or off", func(r *revision) { r.Cluster.Addons.CloudController = addons.CloudController })
+	try("spec.addons.network.asn", changed, func(r *revision) { r.Cluster.Addons.Network.ASN = addons.Network.ASN })
 	try("spec.sshKeys", changed, func(r *revision) { r.Cluster.SSHKeys = old.Cluster.SSHKeys })
 	try("spec.registry", changed, func(r *revision) { r.Cluster.Registry = old.Cluster.Registry })
 	try("spec.proxy", changed, func(r *revision) { r.Cluster.Proxy = old.Cluster.Proxy })

@@ -26,12 +26,15 @@ func (b *builder) controlPlaneBootstrap() bootstrapv1.KubeadmConfigSpec {
 	bootstrap.PreKubeadmCommands = slices.Concat(bootstrap.PreKubeadmCommands, b.infrastructure.ControlPlaneCommands)
 	bootstrap.PostKubeadmCommands = b.infrastructure.ControlPlaneFinalCommands
 	b.addControlPlaneEgress(&bootstrap)
+	if cluster.Addons.Network.ReplacesKubeProxy() {
+		bootstrap.InitConfiguration.SkipPhases = []string{"addon/kube-proxy"}
+	}
 	return bootstrap
 }
 
 func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
 	registration, kubelet := b.infrastructure.Registration, b.Revision.Cluster.Kubelet
-	registration.KubeletExtraArgs = slices.Concat(registration.KubeletExtraArgs, args(b.ciphers(kubelet.TLSCipherSuites), kubelet.Component))
+	registration.KubeletExtraArgs = slices.Concat(registration.KubeletExtraArgs, b.withZoneLabel(args(b.withSignedKubelet(b.ciphers(kubelet.TLSCipherSuites)), kubelet.Component)))
 	bootstrap := bootstrapv1.KubeadmConfigSpec{
 		JoinConfiguration: bootstrapv1.JoinConfiguration{NodeRegistration: registration},
 		Files:             b.files(), PreKubeadmCommands: b.infrastructure.Commands, Users: b.users(),
@@ -45,6 +48,14 @@ func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
 	}
 	b.addEgress(&bootstrap)
 	return bootstrap
+}
+
+// withSignedKubelet has the kubelet ask for a serving certificate, where an add-on is there to approve it.
+func (b *builder) withSignedKubelet(own flags) flags {
+	if b.Revision.Cluster.Addons.CSRApprover.IsOn() {
+		own["rotate-server-certificates"] = "true"
+	}
+	return own
 }
 
 // args lets extraArgs win. Only a default is ever overruled, since a clash with a field is refused.

@@ -59,10 +59,12 @@ func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReferen
 		controlPlane.Rollout.Before.CertificatesExpiryDays = renewCertificatesDaysAhead
 	}
 	b.add(ControlPlaneKind, names.Group(b.Key.Name, b.group), controlPlane)
+	if b.Revision.Cluster.Addons.Network.ReplacesKubeProxy() {
+		b.objects.Owner().SetAnnotations(map[string]string{controlplanev1.SkipKubeProxyAnnotation: ""})
+	}
 }
 
 func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference, replicas *int32, healing spec.Healing, members map[string]string) {
-	cluster := &b.Revision.Cluster
 	deployment := clusterv1.MachineDeploymentSpec{
 		ClusterName:   b.Key.Name,
 		Replicas:      replicas,
@@ -73,7 +75,7 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 			Spec: clusterv1.MachineSpec{
 				ClusterName:       b.Key.Name,
 				Version:           "v" + b.image.Version,
-				FailureDomain:     cluster.NodeGroups[spec.FindGroup(cluster, b.group)].Zone,
+				FailureDomain:     b.failureDomain(),
 				Bootstrap:         clusterv1.Bootstrap{ConfigRef: b.template(BootstrapTemplateKind, b.workerBootstrap(), 0)},
 				InfrastructureRef: template,
 				Deletion:          Deletion(healing),

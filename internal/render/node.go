@@ -15,7 +15,7 @@ import (
 func Node(revision *v1.ClusterRevisionSpec, name, zone string) (map[string]string, []corev1.Taint) {
 	labels := map[string]string{
 		v1.LabelNodeGroup:          name,
-		corev1.LabelTopologyRegion: cmp.Or(revision.Site.Region, revision.Cluster.Site),
+		corev1.LabelTopologyRegion: spec.Region(revision),
 	}
 	if zone != "" {
 		labels[corev1.LabelTopologyZone] = zone

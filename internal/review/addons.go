@@ -57,6 +57,9 @@ func (c *resolver) checkAgainstSite(r finding.Report, planned addon.Cluster) {
 			r.Field(block.Key).Error("this add-on has no chart, and so takes no version or values", "leave them out, or set unmanaged: true and install your own")
 		}
 	}
+	if cluster, host := &c.Revision.Cluster, asked.Ingress.APIHost; host != "" && host != cluster.Network.EndpointName && !slices.Contains(cluster.APIServer.CertSANs, host) {
+		r.Field("ingress.apiHost").Error("the API server's certificate does not name "+host, "add it to apiServer.certSANs")
+	}
 	if asked.Network.ASN != nil && spec.BGPOf(c.Revision) == nil {
 		r.Field("network.asn").Error("the cluster's network has no BGP", "leave it out, or add bgp to that network in the Site")
 	}

@@ -64,6 +64,8 @@ type Cloud interface {
 type LoginRequest struct {
 	// Site is defaulted, or nil if there is none yet.
 	Site *v1.SiteSpec
+	// Workloads says that the credentials are for the cloud controller and the storage driver, which need other privileges.
+	Workloads bool
 	// Images are the refs of its NodeImages.
 	Images []string
 	URL    string
@@ -74,6 +76,10 @@ type LoginRequest struct {
 	Ask func(question string) (string, error)
 	// Authority is a certificate authority to trust, in PEM form.
 	Authority []byte
+	// Thumbprint is the fingerprint of a certificate to trust, at a cloud that is trusted by one.
+	Thumbprint string
+	// Confirm gets a yes for something, or fails. It is nil when nobody is there.
+	Confirm func(what string) error
 	// Stored is the Secret that this login replaces, if any.
 	Stored Credentials
 }

@@ -25,6 +25,7 @@ metadata: {name: pve}
 spec:
   proxmox: {url: "https://127.0.0.1:1", nodes: [pve1], storage: ceph, bridge: vmbr0}
   credentials: pve
+  workloadCredentials: pve-workloads
   networks:
     - {name: lab, cidr: 192.0.2.0/24, gateway: 192.0.2.1, dns: [192.0.2.2], endpointAddresses: [192.0.2.10-192.0.2.19], nodeAddresses: [192.0.2.20-192.0.2.199]}
 `

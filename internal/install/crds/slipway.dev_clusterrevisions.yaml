@@ -102,6 +102,12 @@ spec:
                   defaultDiskType:
                     description: DefaultDiskType is the cloud's own choice.
                     type: string
+                  diskIDs:
+                    additionalProperties:
+                      type: string
+                    description: DiskIDs says, by type, what the storage driver calls
+                      it, where that is not its name.
+                    type: object
                   diskTypes:
                     description: DiskTypes each get a storage class. Where names would
                       clash, the earlier keeps the plain one.

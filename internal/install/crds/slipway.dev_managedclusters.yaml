@@ -887,7 +887,20 @@ spec:
                     description: VSphere chooses among what the Site allows.
                     properties:
                       datastore:
-                        description: Datastore holds the machines' disks.
+                        description: Datastore is the name or path of the one for
+                          disks. A Site needs one.
+                        type: string
+                      folder:
+                        description: Folder is the path of a VM folder. A Site's default
+                          is the datacenter's top one.
+                        type: string
+                      resourcePool:
+                        description: ResourcePool is a name or path. A compute cluster's
+                          own is CLUSTER/Resources. A Site needs one.
+                        type: string
+                      zone:
+                        description: Zone is one of the Site's, for machines whose
+                          group names none.
                         type: string
                     type: object
                 type: object
@@ -1008,8 +1021,8 @@ spec:
                     type: string
                   endpointName:
                     description: |-
-                      EndpointName is a DNS name that you have pointed at the endpoint. Nodes and
-                      kubeconfigs then use it. Default: none.
+                      EndpointName is a DNS name that you have pointed at the endpoint. The API's certificate has it,
+                      and on one of the Site's networks, nodes and kubeconfigs use it for life. Default: none.
                     type: string
                   name:
                     description: 'Name is one of the Site''s networks. Default: the
@@ -1262,7 +1275,20 @@ spec:
                       description: VSphere chooses among what the Site allows.
                       properties:
                         datastore:
-                          description: Datastore holds the machines' disks.
+                          description: Datastore is the name or path of the one for
+                            disks. A Site needs one.
+                          type: string
+                        folder:
+                          description: Folder is the path of a VM folder. A Site's
+                            default is the datacenter's top one.
+                          type: string
+                        resourcePool:
+                          description: ResourcePool is a name or path. A compute cluster's
+                            own is CLUSTER/Resources. A Site needs one.
+                          type: string
+                        zone:
+                          description: Zone is one of the Site's, for machines whose
+                            group names none.
                           type: string
                       type: object
                     zone:
@@ -1520,7 +1546,20 @@ spec:
                 description: VSphere chooses among what the Site allows.
                 properties:
                   datastore:
-                    description: Datastore holds the machines' disks.
+                    description: Datastore is the name or path of the one for disks.
+                      A Site needs one.
+                    type: string
+                  folder:
+                    description: Folder is the path of a VM folder. A Site's default
+                      is the datacenter's top one.
+                    type: string
+                  resourcePool:
+                    description: ResourcePool is a name or path. A compute cluster's
+                      own is CLUSTER/Resources. A Site needs one.
+                    type: string
+                  zone:
+                    description: Zone is one of the Site's, for machines whose group
+                      names none.
                     type: string
                 type: object
               waivedChecks:

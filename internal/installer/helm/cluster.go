@@ -90,11 +90,21 @@ func (w *work) markAsHelms(object metav1.Object, more map[string]string) {
 	object.SetAnnotations(annotations)
 }
 
-func (w *work) ensureNamespace(ctx context.Context, c *cluster) error {
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.Addon.Namespace}}
-	w.markAsHelms(namespace, nil)
-	if _, err := c.clients.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); !apierrors.IsAlreadyExists(err) {
-		return err
+// ensureNamespaces makes the release's own, and those that the cloud's credentials go to. Uninstalling leaves them.
+func (w *work) ensureNamespaces(ctx context.Context, c *cluster) error {
+	names := []string{w.Addon.Namespace}
+	if w.Addon.CloudCredentials {
+		all, _ := parse([]byte(w.Secret.Objects))
+		for _, object := range all {
+			names = append(names, w.namespaceOf(object))
+		}
+	}
+	for _, name := range slices.Compact(names) {
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+		w.markAsHelms(namespace, nil)
+		if _, err := c.clients.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+			return err
+		}
 	}
 	return nil
 }

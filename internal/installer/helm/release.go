@@ -82,7 +82,7 @@ func (w *work) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.ensureNamespace(ctx, c); err != nil {
+	if err := w.ensureNamespaces(ctx, c); err != nil {
 		return err
 	}
 	var made *release.Release

@@ -4,10 +4,16 @@
 package kubevip
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -50,7 +56,7 @@ spec:
         - {name: address, value: %q}
         - {name: port, value: "%d"}
         - {name: vip_subnet, value: "32"}
-        - {name: vip_arp, value: "true"}
+%s
         - {name: cp_enable, value: "true"}
         - {name: cp_namespace, value: kube-system}
         - {name: vip_leaderelection, value: "true"}
@@ -68,13 +74,50 @@ spec:
         type: File
 `
 
-// Add has control-plane machines of a Kubernetes version announce an IPv4 address by ARP.
-func Add(rendered *site.Infrastructure, address, kubernetes string) {
+const (
+	byARP = `        - {name: vip_arp, value: "true"}`
+	// byBGP keeps the address on the loopback device, where no ARP request finds it.
+	byBGP = `        - {name: vip_arp, value: "false"}
+        - {name: vip_interface, value: lo}
+        - {name: bgp_enable, value: "true"}
+        - {name: bgp_routerid, value: ` + site.NodeAddressMark + `}
+        - {name: bgp_as, value: "%d"}
+        - {name: bgp_peers, value: %q}`
+)
+
+// Endpoint is where nodes and kubeconfigs find the API.
+func Endpoint(revision *v1.ClusterRevisionSpec) clusterv1.APIEndpoint {
+	return clusterv1.APIEndpoint{Host: cmp.Or(revision.Cluster.Network.EndpointName, revision.Reserved.Endpoint), Port: Port}
+}
+
+// Add has control-plane machines announce the cluster's endpoint: by ARP, or by BGP if it is outside the subnet.
+func Add(rendered *site.Infrastructure, revision *v1.ClusterRevisionSpec) {
+	announcement := byARP
+	if spec.IsEndpointRouted(revision) {
+		bgp := spec.BGPOf(revision)
+		var peers []string
+		for _, peer := range bgp.Peers {
+			peers = append(peers, fmt.Sprint(peer.Address, ":", peer.ASN))
+		}
+		// Reordering the peers replaces no machine.
+		slices.Sort(peers)
+		announcement = fmt.Sprintf(byBGP, bgp.ASN, strings.Join(peers, ","))
+		rendered.ControlPlaneCommands = append(rendered.ControlPlaneCommands, site.FillInNodeAddress(revision, ManifestPath))
+	}
 	rendered.ControlPlaneFiles = append(rendered.ControlPlaneFiles,
-		bootstrapv1.File{Path: ManifestPath, Permissions: "0600", Content: fmt.Sprintf(manifest, address, Port)})
+		bootstrapv1.File{Path: ManifestPath, Permissions: "0600", Content: fmt.Sprintf(manifest, revision.Reserved.Endpoint, Port, announcement)})
 	rendered.Images = append(rendered.Images, image)
-	if version, _ := spec.ParseVersion(kubernetes); version.Minor >= firstWithSuperAdmin {
+	if version, _ := spec.ParseVersion(revision.Image.Version); version.Minor >= firstWithSuperAdmin {
 		rendered.ControlPlaneCommands = append(rendered.ControlPlaneCommands, raise)
 		rendered.ControlPlaneFinalCommands = append(rendered.ControlPlaneFinalCommands, lower)
+	}
+}
+
+// Validate refuses a cluster's file that would overwrite the static pod. The report is about its spec.
+func Validate(r finding.Report, cluster *v1.ManagedClusterSpec) {
+	for i, file := range cluster.Files {
+		if file.Path == ManifestPath {
+			r.Field("files").Index(i).Field("path").Error("Slipway writes this file, for the API's virtual IP", "choose another path")
+		}
 	}
 }

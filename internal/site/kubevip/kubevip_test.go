@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/kubevip"
 )
@@ -49,7 +50,7 @@ func TestOnlyTheFirstMachineHasTheStrongerKubeconfigAndOnlyDuringSetup(t *testin
 		{"1.28.9", "/run/kubeadm/kubeadm.yaml", "InitConfiguration", "admin.conf"},
 	} {
 		var rendered site.Infrastructure
-		kubevip.Add(&rendered, "192.0.2.10", test.version)
+		kubevip.Add(&rendered, &v1.ClusterRevisionSpec{Reserved: v1.Reservation{Endpoint: "192.0.2.10"}, Image: v1.NodeImageSpec{Version: test.version}})
 		m := machine{t, t.TempDir()}
 		m.write(kubevip.ManifestPath, rendered.ControlPlaneFiles[0].Content)
 		m.write(test.file, "---\nkind: "+test.kind+"\n")

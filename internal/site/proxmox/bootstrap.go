@@ -33,10 +33,16 @@ func usesIgnition(image v1.NodeImageSpec) bool { return image.OS == "flatcar" }
 
 // addBootstrap gives kubeadm no node name: it takes the host's, which the provider sets to the VM's.
 func addBootstrap(rendered *site.Infrastructure, revision *v1.ClusterRevisionSpec) {
-	uuid := "{{ ds.meta_data.instance_id }}"
+	uuid, config := "{{ ds.meta_data.instance_id }}", "/run/kubeadm/*.yaml"
 	if usesIgnition(revision.Image) {
-		uuid, rendered.Ignition, rendered.Commands = uuidMark, kubeadmUnit, []string{fillInUUID}
+		uuid, config, rendered.Ignition, rendered.Commands = uuidMark, "/etc/kubeadm.yml", kubeadmUnit, []string{fillInUUID}
 	}
 	rendered.Registration.KubeletExtraArgs = []bootstrapv1.Arg{{Name: "provider-id", Value: new("proxmox://" + uuid)}}
-	kubevip.Add(rendered, revision.Reserved.Endpoint, revision.Image.Version)
+	if revision.Cluster.Addons.CloudController.IsOn() {
+		// The cloud controller gives a node only the address that its kubelet names.
+		rendered.Registration.KubeletExtraArgs = append(rendered.Registration.KubeletExtraArgs,
+			bootstrapv1.Arg{Name: "cloud-provider", Value: new("external")}, bootstrapv1.Arg{Name: "node-ip", Value: new(site.NodeAddressMark)})
+		rendered.Commands = append(rendered.Commands, site.FillInNodeAddress(revision, config))
+	}
+	kubevip.Add(rendered, revision)
 }

@@ -12,6 +12,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox/proxmoxtest"
+	"github.com/slipway-k8s/slipway/internal/site/sitetest"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -111,10 +112,10 @@ func TestEachHostMayHaveItsOwnTemplate(t *testing.T) {
 
 func TestARebuiltTemplateIsTakenOnlyOnRefresh(t *testing.T) {
 	l := newLab(t)
-	before := machineSources(t, l.start())
+	before := sitetest.MachineSources(t, l.start())
 	l.edit(func(_ *lab, c *cloud) { c.Guests = append(c.Guests, proxmoxtest.Template(8000, "1.34.3")) })
 	l.web.Replicas = new(int32(3))
-	require.Equal(t, before, machineSources(t, l.start()), "a namesake changes nothing")
+	require.Equal(t, before, sitetest.MachineSources(t, l.start()), "a namesake changes nothing")
 
 	l.edit(func(_ *lab, c *cloud) { c.Guest(9000).Name = "retired" })
 	l.web.Replicas = new(int32(4))
@@ -122,9 +123,9 @@ func TestARebuiltTemplateIsTakenOnlyOnRefresh(t *testing.T) {
 	requireFindings(t, l.findings(), "error spec.controlPlane: "+moved, "error spec.nodeGroups[0]: "+moved)
 
 	l.web.Replicas = new(int32(1))
-	require.Equal(t, before, machineSources(t, l.start()), "shrinking needs no template")
+	require.Equal(t, before, sitetest.MachineSources(t, l.start()), "shrinking needs no template")
 	l.cluster.Spec.Revision = "refreshed"
-	require.NotEqual(t, before, machineSources(t, l.start()))
+	require.NotEqual(t, before, sitetest.MachineSources(t, l.start()))
 }
 
 func TestAHostThatIsDownStopsTheClustersThatAllowIt(t *testing.T) {
@@ -185,10 +186,10 @@ func TestOneAnswerThatIsRefusedLeavesOnlyThatUnchecked(t *testing.T) {
 
 func TestAClusterCanShrinkWhileItsCloudIsDown(t *testing.T) {
 	l := newLab(t)
-	before := machineSources(t, l.start())
+	before := sitetest.MachineSources(t, l.start())
 	l.server.Close()
 	l.web.Replicas, l.web.Labels = new(int32(1)), map[string]string{"tier": "web"}
-	require.Equal(t, before, machineSources(t, l.start()))
+	require.Equal(t, before, sitetest.MachineSources(t, l.start()))
 	l.web.Size.Memory = "8Gi"
 	require.True(t, l.findings().Refused())
 }

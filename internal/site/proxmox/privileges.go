@@ -131,6 +131,21 @@ func (c *connection) siteGrants(ctx context.Context, at *v1.SiteSpec) []grant {
 	return append(grants, grant{machineRole(major), pool}, grant{poolRole, pool}, grant{guestRole, []string{"/vms"}})
 }
 
+// workloadGrants lists what the cloud controller and the storage driver need. They can make and delete no VM.
+func workloadGrants(settings *v1.ProxmoxSite) []grant {
+	hosts, machines := grant{hostRole, []string{"/"}}, "/vms"
+	for _, host := range settings.Nodes {
+		hosts.paths = append(hosts.paths, "/nodes/"+host)
+	}
+	if settings.Pool != "" {
+		machines = "/pool/" + settings.Pool
+	}
+	return []grant{
+		hosts, {role{name: "SlipwayAttach", privileges: "VM.Audit VM.Config.Disk", propagates: true}, []string{machines}},
+		{role{name: "SlipwayVolumes", privileges: "Datastore.Allocate Datastore.AllocateSpace Datastore.Audit"}, storagePaths(append([]string{settings.Storage}, settings.AllowedStorages...)...)},
+	}
+}
+
 const defaultISOStorage = "local"
 
 func storagePaths(names ...string) (paths []string) {

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/site"
@@ -21,7 +19,7 @@ func (Provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
 	subnet, _ := netip.ParsePrefix(network.CIDR)
 	rendered := site.Infrastructure{
 		Cluster: site.Object{Kind: infrastructure.WithKind("ProxmoxCluster"), Spec: clusterSpec{
-			ControlPlaneEndpoint: clusterv1.APIEndpoint{Host: revision.Reserved.Endpoint, Port: kubevip.Port},
+			ControlPlaneEndpoint: kubevip.Endpoint(revision),
 			AllowedNodes:         clusterHosts(settings, &revision.Cluster),
 			SchedulerHints:       schedulerHints{MemoryAdjustment: *settings.MaxMemoryPercent},
 			IPv4Config:           ipConfig{Addresses: revision.Reserved.NodeAddresses, Prefix: subnet.Bits(), Gateway: network.Gateway},

@@ -13,6 +13,14 @@ sources:
     document: kubernetes/cloud-provider-vsphere, its tags and README.md
     read: 2026-08-22
     evidence: first-hand
+  vsphere-cpi-charts:
+    document: kubernetes/cloud-provider-vsphere, index.yaml and the packages in charts/
+    read: 2026-12-25
+    evidence: first-hand
+  vsphere-csi-manifest:
+    document: kubernetes-sigs/vsphere-csi-driver, manifests/vanilla/vsphere-csi-driver.yaml at v3.7.3
+    read: 2026-12-25
+    evidence: first-hand
 
 components:
   - name: vsphere
@@ -55,7 +63,21 @@ components:
     declared:
       - {component: kubernetes, cluster: workload, same: minor, source: vsphere-cpi-readme}
 
+  - name: vsphere-cpi-chart
+    role: chart
+    upstream: {helmRepository: "https://kubernetes.github.io/cloud-provider-vsphere", chart: vsphere-cpi}
+    releases:
+      - {versions: [1.31.0, 1.32.1, 1.33.0, 1.34.0, 1.35.0, 1.36.0], source: vsphere-cpi-charts}
+    declared:
+      - {component: kubernetes, cluster: workload, same: minor, source: vsphere-cpi-readme}
+    ships:
+      - {component: vsphere-cpi, same: minor, source: vsphere-cpi-charts}
+
   - name: vsphere-csi
     role: addon
-    upstream: {image: registry.k8s.io/csi-vsphere/driver}
-    note: No release of it has been read.
+    upstream:
+      image: registry.k8s.io/csi-vsphere/driver
+      manifest: https://raw.githubusercontent.com/kubernetes-sigs/vsphere-csi-driver/{version}/manifests/vanilla/vsphere-csi-driver.yaml
+    note: It has no chart. Its Kubernetes range is unknown.
+    releases:
+      - {versions: [v3.7.3], sha256: 594c5769f14de0bd89309edca0c15e29efb73bd7e727833965e0ee41dac38531, source: vsphere-csi-manifest}
