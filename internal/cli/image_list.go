@@ -86,12 +86,12 @@ func (a *app) listImages(ctx context.Context, name string, paths []string) (imag
 	}
 	declared := imagesAt(known, at)
 	for _, image := range declared {
-		if own := spec.DefaultImage(image.Spec); !slices.ContainsFunc(found, func(other site.FoundImage) bool { return other.Ref == own.Ref }) {
+		if own := spec.DefaultImage(image.Spec); !slices.ContainsFunc(found, func(other site.FoundImage) bool { return other.Is(own.Ref) }) {
 			found = append(found, site.FoundImage{Ref: own.Ref, Version: own.Version, OS: own.OS, Evidence: unfound})
 		}
 	}
 	for _, image := range found {
-		its := slices.DeleteFunc(slices.Clone(declared), func(other *v1.NodeImage) bool { return other.Spec.Ref != image.Ref })
+		its := slices.DeleteFunc(slices.Clone(declared), func(other *v1.NodeImage) bool { return !image.Is(other.Spec.Ref) })
 		images = append(images, listedImage{Site: at.Name, FoundImage: image, NodeImages: spec.NamesOf(its)})
 	}
 	return images, nil

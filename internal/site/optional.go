@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -85,6 +86,8 @@ type LoginRequest struct {
 // FoundImage is an image at a site, and what its marks say that it holds.
 type FoundImage struct {
 	Ref string `json:"ref"`
+	// Aliases are other refs that mean the same image.
+	Aliases []string `json:"-"`
 	// Location is where it is, in the site's own words.
 	Location string `json:"location,omitempty"`
 	// Version is empty if the marks give none, or several.
@@ -93,6 +96,9 @@ type FoundImage struct {
 	Evidence string `json:"evidence"`
 	OS       string `json:"os,omitempty"`
 }
+
+// Is reports whether a ref means the image.
+func (i FoundImage) Is(ref string) bool { return ref == i.Ref || slices.Contains(i.Aliases, ref) }
 
 // Describe says what an image's marks make of it.
 func Describe(ref, location string, marks ...Mark) FoundImage {

@@ -21,7 +21,7 @@ import (
 
 const moreVSphereImages = `
 ---
-{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: older}, spec: {site: vcenter, ref: rocky-9-kube-v1.34.3, version: 1.34.3, os: rocky}}
+{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: older}, spec: {site: vcenter, ref: ubuntu-2404-kube-v1.34.3, version: 1.34.3, os: ubuntu}}
 ---
 {apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: flatcar}, spec: {site: vcenter, ref: flatcar-kube-v1.33.4, version: 1.33.4, os: flatcar}}
 `

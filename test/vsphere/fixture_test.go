@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/slipway-k8s/slipway/internal/site/vsphere/vspheretest"
@@ -81,10 +82,11 @@ func (l lab) answerClaim(cluster string) {
 	require.NoError(l, l.admin.Status().Patch(l.Context(), claim, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"status": {"addressRef": {"name": %q}}}`, claim.GetName()))))
 }
 
-// awaitVM waits until the VM that has the name of a cluster's only Machine runs.
+// awaitVM waits until a cluster's only VM runs, under its Machine's name.
 func (l lab) awaitVM(cluster string) (vm mo.VirtualMachine) {
 	l.Helper()
-	name := l.awaitOne("cluster.x-k8s.io/v1beta2", "Machine", cluster).GetName()
+	name := l.awaitOne(infrastructure, "VSphereVM", cluster).GetName()
+	require.NoError(l, l.admin.Get(l.Context(), client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: name}, &clusterv1.Machine{}))
 	harness.Eventually(l, func(c *assert.CollectT) {
 		found, err := l.vCenter.Finder.VirtualMachine(l.Context(), name)
 		require.NoError(c, err)

@@ -25,7 +25,7 @@ import (
 
 const (
 	moreSettings = `    folder: kubernetes
-    zones: [{name: west, resourcePool: DC0_C1_RP1, datastore: LocalDS_1}]
+    zones: [{name: west, resourcePool: DC0_C1_RP1, datastore: LocalDS_0}]
     server:`
 	leasedNetwork = `  networks:
   - {name: leased, cidr: 198.51.100.0/24, gateway: 198.51.100.1, dns: [198.51.100.1], endpointAddresses: [198.51.100.10], dhcp: true, vsphere: {network: DC0_DVPG0}}
@@ -57,10 +57,10 @@ func TestTheProviderMakesAndRemovesVMs(t *testing.T) {
 
 	l.answerClaim("static")
 	static, leased := l.awaitVM("static"), l.awaitVM("leased")
-	assert.Equal(t, "3 cpu, 6144Mi, 40Gi, vmx-15, /DC0/vm/kubernetes, /DC0/host/DC0_C0/Resources, [LocalDS_0], /DC0/network/VM Network", l.describe(static))
+	assert.Equal(t, "3 cpu, 6144Mi, 40Gi, vmx-15, /DC0/vm/kubernetes, /DC0/host/DC0_C0/Resources, [LocalDS_1], /DC0/network/VM Network", l.describe(static))
 	assert.Regexp(t, `(?s)local-hostname: "`+static.Name+`".*dhcp4: false.*- "192.0.2.19/24"\s+gateway4: "192.0.2.1".*- "192.0.2.2"`, l.guestInfo(static, "metadata"))
 	assert.Regexp(t, `(?s)kube-vip.*192.0.2.10.*cloud-provider`, l.guestInfo(static, "userdata"))
-	assert.Equal(t, "2 cpu, 4096Mi, 20Gi, vmx-15, /DC0/vm/kubernetes, /DC0/host/DC0_C1/Resources/DC0_C1_RP1, [LocalDS_1], /DC0/network/DC0_DVPG0", l.describe(leased))
+	assert.Equal(t, "2 cpu, 4096Mi, 20Gi, vmx-15, /DC0/vm/kubernetes, /DC0/host/DC0_C1/Resources/DC0_C1_RP1, [LocalDS_0], /DC0/network/DC0_DVPG0", l.describe(leased))
 	assert.Contains(t, l.guestInfo(leased, "metadata"), "dhcp4: true")
 	assert.Contains(t, l.guestInfo(leased, "ignition.config.data"), "flatcar-guest.sh")
 	assert.Equal(t, map[string]string{static.Name: "ubuntu-2404-kube-v1.34.3", leased.Name: "golden"}, l.sources())
@@ -71,6 +71,14 @@ func TestTheProviderMakesAndRemovesVMs(t *testing.T) {
 
 	l.renewCertificate(login)
 	require.Equal(t, static.Self, l.awaitVM("static").Self, "a new certificate replaced a VM")
+
+	lost := object.NewVirtualMachine(vCenter.Client, leased.Self)
+	vCenter.Do(lost.PowerOff(t.Context()))
+	vCenter.Do(lost.Destroy(t.Context()))
+	harness.Eventually(t, func(c *assert.CollectT) {
+		assert.Regexp(c, `(?s)Stalled.*vm with bios uuid .*the vCenter has no VM called `+leased.Name, p.Must(t, "why", "leased").Stdout)
+	})
+
 	deleted := p.Must(t, "delete", "static", "leased", "--yes", "--wait", "--timeout", harness.Patience.String())
 	assert.ElementsMatch(t, before, l.allVMs(), deleted.Stderr)
 	assert.NotContains(t, deleted.Stderr, "not checked")

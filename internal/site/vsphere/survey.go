@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -34,6 +35,7 @@ func (c *connection) imagesIn(ctx context.Context, settings *v1.VSphereSite) (im
 	for _, vm := range templates {
 		t, err := c.template(ctx, vm)
 		image := site.Describe(in.shortest(settings, templateKind, vm), vm.String(), t.marks...)
+		image.Aliases = []string{vm.path, strings.TrimPrefix(vm.path, templateKind.root(settings)+"/")}
 		if err != nil {
 			image.Version, image.Evidence = "", "not checked: "+site.ProblemOf(err).What
 		}

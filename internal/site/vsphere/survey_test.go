@@ -25,6 +25,7 @@ func TestImagesSayWhatTheirVersionWasTakenFrom(t *testing.T) {
 	var rows [][]string
 	for _, image := range vspheretest.Must(provider.Images(t.Context(), l.Secret.Login()))(t) {
 		rows = append(rows, says(image.Ref, image.Version, image.OS, image.Evidence))
+		require.Equal(t, image.Version == "1.34.3", image.Is(templatePath) && image.Is("templates/ubuntu-2404-kube-v1.34.3"), "a NodeImage may give the path")
 	}
 	require.Equal(t, [][]string{
 		{"kubernetes/golden", "", "", "none"},
