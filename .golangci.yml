@@ -53,6 +53,7 @@ linters:
         pure:
           list-mode: strict
           files:
+            - "**/internal/autoscaler/**"
             - "**/internal/egress/**"
             - "**/internal/explain/**"
             - "**/internal/finding/**"
@@ -69,6 +70,7 @@ linters:
             - $gostd
             - github.com/slipway-k8s/slipway/api/v1
             - github.com/evanphx/json-patch/v5
+            - github.com/slipway-k8s/slipway/internal/autoscaler
             - github.com/slipway-k8s/slipway/internal/egress
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding

@@ -175,6 +175,10 @@ type NodeGroup struct {
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
 
+	// Autoscale takes the place of replicas.
+	// +optional
+	Autoscale *Autoscale `json:"autoscale,omitempty"`
+
 	// Size is the size of each machine.
 	// +optional
 	Size MachineSize `json:"size,omitzero"`

@@ -38,6 +38,10 @@ type ManagedClusterStatus struct {
 	// +listMapKey=name
 	NodeGroups []NodeGroupStatus `json:"nodeGroups,omitempty"`
 
+	// Autoscaler is there while any group autoscales.
+	// +optional
+	Autoscaler *AutoscalerStatus `json:"autoscaler,omitempty"`
+
 	// Addons lists the add-ons in the order of their installation.
 	// +optional
 	// +listType=map
@@ -105,6 +109,10 @@ type NodeGroupStatus struct {
 	// Version is the exact Kubernetes version that the group resolved to.
 	// +optional
 	Version string `json:"version,omitempty"`
+
+	// Autoscale holds the group's bounds. Its desired count is then the autoscaler's.
+	// +optional
+	Autoscale *Autoscale `json:"autoscale,omitempty"`
 
 	MachineCounts `json:",inline"`
 }

@@ -95,3 +95,19 @@ func TestASecretInAnOptionIsRefusedAndNotRepeated(t *testing.T) {
 		check()
 	}
 }
+
+func TestBadBoundsAreRefusedWithLineAndCure(t *testing.T) {
+	for field, m := range map[string]mistake{
+		"autoscale: {min: 3, max: 2}":            {problem: "less than min", cure: "raise max"},
+		"autoscale: {min: -1, max: 2}":           {problem: "cannot have -1", cure: "use 0 to 1000"},
+		"autoscale: {min: 0, max: 0}":            {problem: "cannot grow to 0", cure: "use 1 to 1000"},
+		"autoscale: {min: 1}":                    {problem: "maximum is required", cure: "the most machines"},
+		"replicas: 2\n      autoscale: {max: 2}": {problem: "the autoscaler sets the count", cure: "remove one"},
+	} {
+		t.Run(field, func(t *testing.T) {
+			withCluster(t, edit(clusterFile, "replicas: 2", field))
+			m.line = 12
+			m.requireOnly(t, "cluster.yaml", "validate")
+		})
+	}
+}

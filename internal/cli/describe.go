@@ -15,6 +15,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 const maxEvents = 10
@@ -103,7 +104,11 @@ func tree(cluster *v1.ManagedCluster, machines []explain.Machine) [][]string {
 	rows := [][]string{{"NAME", "STATE", "ADDRESS", "KUBELET", "DETAIL"}, {cluster.Name, cluster.Status.Nodes + " ready", "", "", ""}}
 	for i, group := range groups {
 		branch, trunk := branches(i == len(groups)-1)
-		rows = append(rows, []string{branch + group.Name, fmt.Sprintf("%d/%d ready", group.Ready, group.Desired), "", "", ""})
+		detail := ""
+		if group.Autoscale != nil {
+			detail = "autoscales within " + spec.DescribeBounds(group.Autoscale)
+		}
+		rows = append(rows, []string{branch + group.Name, fmt.Sprintf("%d/%d ready", group.Ready, group.Desired), "", "", detail})
 		members := slices.DeleteFunc(slices.Clone(machines), func(machine explain.Machine) bool { return machine.Group != group.Name })
 		for j, machine := range members {
 			twig, _ := branches(j == len(members)-1)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,7 @@ func (a *app) scale() *cobra.Command {
 		Short: "Resize a node group or the control plane",
 		Long: `Sets the number of machines in a group. When it shrinks, the nodes named with
 --remove go first, then unhealthy ones, then the oldest. Without --replicas, it
-shrinks by just the nodes named.`,
+shrinks by just the nodes named. A group that autoscales is refused.`,
 		Example: `  slipway scale demo --replicas 5
   slipway scale demo --group control-plane --replicas 3
   slipway scale demo --remove demo-default-kqtwd`,
@@ -65,6 +66,10 @@ func (o scaleOptions) edit(ctx context.Context, m *manager, cluster *v1.ManagedC
 		return err
 	}
 
+	if isAutoscaled(cluster, o.group) {
+		return refuse("the autoscaler sets the count of %s; change autoscale.min or autoscale.max in the cluster's file, or put replicas in their place", o.group)
+	}
+
 	left := desired(cluster, o.group) - int32(len(doomed))
 	if len(doomed) > 0 {
 		if o.replicas != nil && *o.replicas > left {
@@ -78,4 +83,14 @@ func (o scaleOptions) edit(ctx context.Context, m *manager, cluster *v1.ManagedC
 	count, _ := spec.Machines(&cluster.Spec, o.group)
 	*count = cmp.Or(o.replicas, &left)
 	return nil
+}
+
+// isAutoscaled looks in the status for what a cluster takes from its template.
+func isAutoscaled(cluster *v1.ManagedCluster, name string) bool {
+	if i := spec.FindGroup(&cluster.Spec, name); i >= 0 {
+		if group := cluster.Spec.NodeGroups[i]; group.Autoscale != nil || group.Replicas != nil {
+			return group.Autoscale != nil
+		}
+	}
+	return slices.ContainsFunc(cluster.Status.NodeGroups, func(group v1.NodeGroupStatus) bool { return group.Name == name && group.Autoscale != nil })
 }

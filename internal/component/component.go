@@ -29,6 +29,8 @@ type Runner interface {
 	Observe() (Observation, error)
 	// Keep frees all that was prepared but these components.
 	Keep(set []v1.Installed) error
+
+	Attendants
 }
 
 // Request names a release, and where to get it.
@@ -37,6 +39,8 @@ type Request struct {
 	Pin  v1.StackComponent `json:"pin"`
 	// KindsOnly leaves out the managers, and all but the CRDs.
 	KindsOnly bool `json:"kindsOnly,omitempty"`
+	// Image, if set, is all of the release.
+	Image *Image `json:"image,omitempty"`
 }
 
 // Release is one version of a component, fetched.
@@ -72,6 +76,9 @@ type Manager struct {
 	Env     []string `json:"env,omitempty"`
 	// Files holds what its volumes would, by path.
 	Files map[string][]byte `json:"files,omitempty"`
+
+	// ClusterKubeconfig is for the cluster that an attendant serves.
+	ClusterKubeconfig []byte `json:"clusterKubeconfig,omitempty"`
 
 	// WebhookPort is 0 without webhooks, and HealthPort without probes.
 	WebhookPort uint16 `json:"webhookPort,omitempty"`

@@ -19,14 +19,17 @@ func (c Change) causes(change v1.MachineChange, previous *v1.ChosenImage, image 
 		return []v1.Cause{{Change: "the cluster is new"}}
 	}
 	group, field := change.Group, spec.GroupField(&c.Revision.Cluster, change.Group)
-	was, existed := spec.Counts(c.Running)[group]
-	is, stays := spec.Counts(c.Revision)[group]
+	was, existed := c.Scaled.Counts(c.Running)[group]
+	is, stays := c.Scaled.Counts(c.Revision)[group]
+	bounds := spec.Bounds(c.Revision, group)
 	switch {
 	case !stays:
 		return []v1.Cause{{Field: field, Change: "the group is left out"}}
 	case !existed:
 		return []v1.Cause{{Field: field, Change: "the group is new"}}
-	case was != is && change.Add+change.Remove > 0:
+	case bounds != nil && change.Add+change.Remove > 0 && c.Scaled.IsOutOfBounds(c.Revision, group):
+		causes = append(causes, v1.Cause{Field: field + ".autoscale", Change: fmt.Sprintf("%d is outside %s", c.Scaled[group], spec.DescribeBounds(bounds))})
+	case bounds == nil && was != is && change.Add+change.Remove > 0:
 		causes = append(causes, v1.Cause{Field: field + ".replicas", Change: fromTo(was, is)})
 	}
 	if rolls {

@@ -59,8 +59,12 @@ func (p Plan) Disrupts() bool {
 // group of the revision. They are not yet numbered.
 func (c Change) Targets() []v1.RolloutStep {
 	var targets []v1.RolloutStep
-	now, next := spec.Counts(c.Running), spec.Counts(c.Revision)
+	now, next := c.Scaled.Counts(c.Running), c.Scaled.Counts(c.Revision)
 	for _, hop := range c.Hops {
+		if spec.Bounds(c.Revision, hop.Group) != nil {
+			// Its bounds hold from its first step on.
+			now[hop.Group] = next[hop.Group]
+		}
 		// A machine added now would only be replaced again.
 		targets = append(targets, v1.RolloutStep{Group: hop.Group, Replicas: min(now[hop.Group], next[hop.Group]), Image: &hop.Image})
 	}
@@ -81,6 +85,9 @@ func Make(c Change, judgements map[string]Judgement) Plan {
 	}
 	var moves []move
 	for _, target := range targets {
+		if g := groups[target.Group]; c.isLeftToAutoscaler(target, g) {
+			target.Replicas = int32(len(g.machines))
+		}
 		if m := groups[target.Group].moveTo(c, target); m.phase != idle {
 			moves = append(moves, m)
 		}
@@ -97,6 +104,14 @@ func Make(c Change, judgements map[string]Judgement) Plan {
 	p.NeedsApproval = p.Disrupts() && (c.Revision.Cluster.Approval == v1.ApprovalManual || c.Running.Cluster.Approval == v1.ApprovalManual)
 	p.ID = c.identify(p.Changes)
 	return p
+}
+
+// isLeftToAutoscaler reports whether any gap between a group's count and its machines is the autoscaler's work,
+// and not this change's. A plan must not claim that work, nor choose other machines to remove than those it drained.
+func (c Change) isLeftToAutoscaler(target v1.RolloutStep, g *group) bool {
+	_, exists := c.Scaled[target.Group]
+	return exists && spec.Bounds(c.Revision, target.Group) != nil && !c.Scaled.IsOutOfBounds(c.Revision, target.Group) &&
+		target.Image == nil && g.image == nil && len(g.Outdated) == 0
 }
 
 // number puts the moves into steps, and follows the count of machines through them.

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
@@ -29,6 +30,13 @@ const (
 	managerAuthorityPair = "manager-ca.pem"
 	// certificateFolder is where controller-runtime looks, below the temporary folder.
 	certificateFolder = "k8s-webhook-server/serving-certs"
+)
+
+// In a manager's arguments, OwnFolder stands for the folder that has these files.
+const (
+	OwnFolder         = "/$(SLIPWAY_OWN_FOLDER)"
+	ManagerKubeconfig = "kubeconfig"
+	ClusterKubeconfig = "cluster.kubeconfig"
 )
 
 // ManagerAuthority returns the authority of the managers' webhooks, which is made when it is first needed.
@@ -108,6 +116,11 @@ func (h Home) furnish(cmd *exec.Cmd, config Config, manager component.Manager, c
 	if err := errors.Join(h.writeIdentity(temporary, config, manager), h.writeServingCertificate(filepath.Join(temporary, certificateFolder), manager)); err != nil {
 		return err
 	}
+	if manager.ClusterKubeconfig != nil {
+		if err := os.WriteFile(filepath.Join(temporary, ClusterKubeconfig), manager.ClusterKubeconfig, 0o600); err != nil {
+			return err
+		}
+	}
 	box := sandbox.Box{Root: h.Image(manager.Image), Open: !confined, Mounts: []sandbox.Mount{{From: temporary, To: "/tmp", Writable: true}}}
 	for i, path := range slices.Sorted(maps.Keys(manager.Files)) {
 		file := filepath.Join(dir, "file-"+strconv.Itoa(i))
@@ -120,10 +133,13 @@ func (h Home) furnish(cmd *exec.Cmd, config Config, manager component.Manager, c
 		temporary = "/tmp"
 	}
 	argv := slices.Concat(manager.Command, manager.Args)
+	for i := range argv {
+		argv[i] = strings.ReplaceAll(argv[i], OwnFolder, temporary)
+	}
 	if manager.CertificateFlag {
 		argv = append(argv, "--webhook-cert-dir="+filepath.Join(temporary, certificateFolder))
 	}
-	cmd.Env = slices.Concat([]string{"HOME=" + temporary}, manager.Env, []string{"TMPDIR=" + temporary, "KUBECONFIG=" + filepath.Join(temporary, "kubeconfig")})
+	cmd.Env = slices.Concat([]string{"HOME=" + temporary}, manager.Env, []string{"TMPDIR=" + temporary, "KUBECONFIG=" + filepath.Join(temporary, ManagerKubeconfig)})
 	box.Enclose(cmd, argv...)
 	return nil
 }
@@ -143,7 +159,7 @@ func (h Home) writeIdentity(dir string, config Config, manager component.Manager
 	if err != nil {
 		return err
 	}
-	return writeKubeconfig(filepath.Join(dir, "kubeconfig"), config, authority, identity, manager.Namespace)
+	return writeKubeconfig(filepath.Join(dir, ManagerKubeconfig), config, authority, identity, manager.Namespace)
 }
 
 func (h Home) writeServingCertificate(dir string, manager component.Manager) error {

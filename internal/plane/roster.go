@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"syscall"
+
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/slipway-k8s/slipway/internal/component"
 )
@@ -29,7 +32,15 @@ type RosterEntry struct {
 	Component string `json:"component"`
 	Version   string `json:"version"`
 	Release   string `json:"release"`
+	// Cluster is set for an attendant, and Source then stands for where its image came from.
+	Cluster types.NamespacedName `json:"cluster,omitzero"`
+	Source  string               `json:"source,omitempty"`
 	component.Manager
+}
+
+// Attendants lists the entries that serve one cluster, and are not the Stack's.
+func (r Roster) Attendants() []RosterEntry {
+	return slices.DeleteFunc(slices.Clone(r.Managers), func(e RosterEntry) bool { return e.Cluster.Name == "" })
 }
 
 // ID is the same for equal rosters, and empty for a plane that runs only what is built in.

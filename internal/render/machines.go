@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,7 +21,10 @@ const renewCertificatesDaysAhead = 30
 // machines renders the builder's group, with its own count unless given another.
 func (b *builder) machines(replicas *int32) (Objects, error) {
 	asked, size := spec.Machines(&b.Revision.Cluster, b.group)
-	replicas = cmp.Or(replicas, *asked)
+	if replicas = cmp.Or(replicas, *asked); spec.Bounds(b.Revision, b.group) != nil {
+		// Not even a step has a say: the count may have changed since it was planned.
+		replicas = new(b.Scaled.Counts(b.Revision)[b.group])
+	}
 	healing := spec.HealingOf(b.Revision)
 	template := b.template(b.infrastructure.MachineTemplateKind, b.infrastructure.MachineSpec(b.group, *size), b.Revision.Replacements[b.group])
 
@@ -63,6 +67,11 @@ func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReferen
 
 func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference, replicas *int32, healing spec.Healing, members map[string]string) {
 	cluster := &b.Revision.Cluster
+	group := cluster.NodeGroups[spec.FindGroup(cluster, b.group)]
+	if group.Autoscale != nil && !b.Scaled.IsOutOfBounds(b.Revision, b.group) {
+		// Left out, it stays what the autoscaler set. Cluster API starts a new group at its minimum.
+		replicas = nil
+	}
 	deployment := clusterv1.MachineDeploymentSpec{
 		ClusterName:   b.Key.Name,
 		Replicas:      replicas,
@@ -73,7 +82,7 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 			Spec: clusterv1.MachineSpec{
 				ClusterName:       b.Key.Name,
 				Version:           "v" + b.image.Version,
-				FailureDomain:     cluster.NodeGroups[spec.FindGroup(cluster, b.group)].Zone,
+				FailureDomain:     group.Zone,
 				Bootstrap:         clusterv1.Bootstrap{ConfigRef: b.template(BootstrapTemplateKind, b.workerBootstrap(), 0)},
 				InfrastructureRef: template,
 				Deletion:          Deletion(healing),
@@ -87,9 +96,13 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 	}
 	b.add(DeploymentKind, names.Group(b.Key.Name, b.group), deployment)
 
+	annotations := b.autoscaling(group)
 	own, _ := spec.ParseVersion(b.image.Version)
 	if controlPlane, _ := spec.ParseVersion(b.Revision.Image.Version); own.Minor < controlPlane.Minor {
-		b.objects.Owner().SetAnnotations(Lagging())
+		maps.Copy(annotations, Lagging())
+	}
+	if len(annotations) > 0 {
+		b.objects.Owner().SetAnnotations(annotations)
 	}
 }
 

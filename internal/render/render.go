@@ -19,6 +19,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // Revision numbers the rules of this package and of every site's Render. A
@@ -53,6 +54,8 @@ type Renderer struct {
 	Key      types.NamespacedName
 	Revision *v1.ClusterRevisionSpec
 	Provider site.Provider
+	// Scaled is nil where nothing runs.
+	Scaled spec.Scaled
 }
 
 // All renders the whole cluster as it is once no step of a rollout is left.

@@ -21,6 +21,7 @@ func DefaultCluster(given *v1.ManagedClusterSpec) v1.ManagedClusterSpec {
 	defaultMachines(&cluster.ControlPlane.Replicas, &cluster.ControlPlane.Size)
 	for i := range cluster.NodeGroups {
 		cluster.NodeGroups[i].Version = withoutV(cluster.NodeGroups[i].Version)
+		defaultAutoscale(&cluster.NodeGroups[i])
 		defaultMachines(&cluster.NodeGroups[i].Replicas, &cluster.NodeGroups[i].Size)
 	}
 	network := &cluster.Network

@@ -26,7 +26,7 @@ func Groups(cluster *v1.ManagedClusterSpec) []string {
 }
 
 // Counts returns the number of machines that a revision asks for, by group.
-// A nil revision asks for none.
+// For an autoscaled group that is its maximum; Scaled.Counts has the present one. A nil revision asks for none.
 func Counts(revision *v1.ClusterRevisionSpec) map[string]int32 {
 	counts := map[string]int32{}
 	if revision == nil {

@@ -44,6 +44,7 @@ func WithTemplate(cluster, template *v1.ManagedClusterSpec) v1.ManagedClusterSpe
 		if j := FindGroup(template, group.Name); j >= 0 {
 			merged.NodeGroups[i] = overlay(&template.NodeGroups[j], &group)
 			keepOneForm(&merged.NodeGroups[i].Size, group.Size)
+			keepOneCount(&merged.NodeGroups[i], group)
 		}
 	}
 	return merged

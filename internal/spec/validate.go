@@ -85,6 +85,7 @@ func ValidateCluster(r finding.Report, object *v1.ManagedCluster) {
 		validateVersion(r.Field("spec.version"), "", versionExample)
 	}
 	validateWholeOptions(r.Field("spec"), &object.Spec)
+	requireMaxima(r.Field("spec.nodeGroups"), object.Spec.NodeGroups)
 }
 
 // ValidatePartialCluster checks a ManagedCluster whose template is not at hand.
@@ -119,6 +120,7 @@ func validateClusterSpec(r finding.Report, name string, given *v1.ManagedCluster
 			validateLength(at.Field("name"), "node names", names.NodeLength(name, group.Name), names.MaxNode, "the group's or the cluster's name")
 		}
 		validateGroup(at, group)
+		validateAutoscale(at, given.NodeGroups[i])
 	}
 	validateNetwork(r.Field("network"), &cluster)
 	validateWantedAddresses(r.Field("network"), cluster.Network)

@@ -85,8 +85,7 @@ func (c *Catalogue) cure(l limit, s state) string {
 
 func (c *Catalogue) warnOfDefects(r finding.Report, name string, s state) {
 	for _, defect := range c.components[name].Defects {
-		other, pinned := s[defect.Component]
-		if defect.covers(s[name]) && (defect.Component == "" || pinned && defect.Versions.holds(other)) {
+		if defect.shows(s[name], s) {
 			r.Warn(fmt.Sprintf("%s %s has a known defect: %s", name, s[name], defect.Problem), defect.Cure)
 		}
 	}

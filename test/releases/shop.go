@@ -51,11 +51,29 @@ func (s *Shop) Host() string { return strings.TrimPrefix(s.Registry.URL, "http:/
 // Push packs a program as /manager, and returns its image's name with the tag and with the digest.
 func (s *Shop) Push(t *testing.T, repository, program string) (tagged, pinned string) {
 	t.Helper()
+	return s.PushAs(t, repository, program, "/manager")
+}
+
+// PushAs is Push with another path for the program.
+func (s *Shop) PushAs(t *testing.T, repository, program, path string) (tagged, pinned string) {
+	t.Helper()
+	image := Pack(t, program, path)
+	reference, err := name.ParseReference(s.Host() + "/" + repository)
+	require.NoError(t, err)
+	require.NoError(t, remote.Write(reference, image))
+	digest, err := image.Digest()
+	require.NoError(t, err)
+	return reference.String(), reference.Context().Digest(digest.String()).String()
+}
+
+// Pack returns an image that has only a program, at a path at its top.
+func Pack(t *testing.T, program, path string) imagev1.Image {
+	t.Helper()
 	content, err := os.ReadFile(program)
 	require.NoError(t, err)
 	var files bytes.Buffer
 	archive := tar.NewWriter(&files)
-	require.NoError(t, archive.WriteHeader(&tar.Header{Name: "manager", Mode: 0o755, Size: int64(len(content))}))
+	require.NoError(t, archive.WriteHeader(&tar.Header{Name: path[1:], Mode: 0o755, Size: int64(len(content))}))
 	_, err = archive.Write(content)
 	require.NoError(t, err)
 	require.NoError(t, archive.Close())
@@ -63,16 +81,11 @@ func (s *Shop) Push(t *testing.T, repository, program string) (tagged, pinned st
 		tarball.WithCompressionLevel(gzip.NoCompression))
 	require.NoError(t, err)
 
-	image, err := mutate.ConfigFile(empty.Image, &imagev1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH, Config: imagev1.Config{Entrypoint: []string{"/manager"}}})
+	image, err := mutate.ConfigFile(empty.Image, &imagev1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH, Config: imagev1.Config{Entrypoint: []string{path}}})
 	require.NoError(t, err)
 	image, err = mutate.AppendLayers(image, layer)
 	require.NoError(t, err)
-	reference, err := name.ParseReference(s.Host() + "/" + repository)
-	require.NoError(t, err)
-	require.NoError(t, remote.Write(reference, image))
-	digest, err := image.Digest()
-	require.NoError(t, err)
-	return reference.String(), reference.Context().Digest(digest.String()).String()
+	return image
 }
 
 // Publish puts a release in the folder.

@@ -30,6 +30,9 @@ type Folders struct {
 // Release fetches all that a request needs. Each manager's image is then named
 // by digest and unpacked, and its command is complete.
 func Release(ctx context.Context, folders Folders, request component.Request) (*component.Release, error) {
+	if request.Image != nil {
+		return bare(ctx, folders, request)
+	}
 	settings, err := loadSettings(ctx, folders, request.Pin.Variables)
 	if err != nil {
 		return nil, err
@@ -46,7 +49,7 @@ func Release(ctx context.Context, folders Folders, request component.Request) (*
 		}
 		if request.KindsOnly {
 			part = kindsOf(part)
-		} else if err := pull(ctx, folders, part.Manager, overridden(part.Manager.Image, request.Pin.Image)); err != nil {
+		} else if err := pull(ctx, folders, part.Manager, overridden(part.Manager.Image, request.Pin.Image), route{}); err != nil {
 			return nil, err
 		}
 		release.Parts = append(release.Parts, part)

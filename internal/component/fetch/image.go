@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -23,18 +24,18 @@ import (
 )
 
 // pull unpacks a manager's image, and completes the manager from the image's own settings.
-func pull(ctx context.Context, folders Folders, manager *component.Manager, image string) (err error) {
+func pull(ctx context.Context, folders Folders, manager *component.Manager, image string, way route) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("image %s: %w", image, err)
 		}
 	}()
-	reference, err := name.ParseReference(image)
+	reference, err := name.ParseReference(image, way.names...)
 	if err != nil {
 		return err
 	}
 	platform := imagev1.Platform{OS: "linux", Architecture: runtime.GOARCH}
-	found, err := remote.Image(reference, remote.WithContext(ctx), remote.WithPlatform(platform), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	found, err := remote.Image(reference, append(way.remote, remote.WithContext(ctx), remote.WithPlatform(platform), remote.WithAuthFromKeychain(authn.DefaultKeychain))...)
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,11 @@ func unpack(image imagev1.Image, dir string) error {
 	if _, err := io.Copy(io.Discard, files); err != nil {
 		return err
 	}
-	return os.Rename(staged, dir)
+	// Another fetch of the same image may have been quicker.
+	if err := os.Rename(staged, dir); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }
 
 // complete applies Kubernetes' rules for what a container takes from its image.

@@ -55,6 +55,26 @@ spec:
           spec:
             description: Spec holds the resolved values.
             properties:
+              autoscalers:
+                description: |-
+                  Autoscalers holds a release for each minor from the one that ran to the cluster's own,
+                  if a group autoscales. Such a group's replicas, in the cluster above, is its maximum.
+                items:
+                  description: AutoscalerPin is a release of cluster-autoscaler. It
+                    serves the Kubernetes minor of its own version.
+                  properties:
+                    repository:
+                      description: Repository is where upstream publishes its image.
+                      type: string
+                    version:
+                      description: Version is the release's tag.
+                      type: string
+                  required:
+                  - repository
+                  - version
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               cluster:
                 description: Cluster is the last ManagedCluster spec that passed every
                   check, merged with its template.

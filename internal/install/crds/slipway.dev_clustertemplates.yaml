@@ -1017,6 +1017,20 @@ spec:
                 items:
                   description: NodeGroup is a set of identical workers.
                   properties:
+                    autoscale:
+                      description: Autoscale takes the place of replicas.
+                      properties:
+                        max:
+                          description: Max is the greatest. It is required, here or
+                            in the template.
+                          format: int32
+                          type: integer
+                        min:
+                          description: 'Min is the least number of workers. It may
+                            be 0. Default: 1.'
+                          format: int32
+                          type: integer
+                      type: object
                     image:
                       description: Image names a NodeImage for this group alone.
                       type: string

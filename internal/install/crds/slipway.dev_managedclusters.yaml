@@ -1029,6 +1029,20 @@ spec:
                 items:
                   description: NodeGroup is a set of identical workers.
                   properties:
+                    autoscale:
+                      description: Autoscale takes the place of replicas.
+                      properties:
+                        max:
+                          description: Max is the greatest. It is required, here or
+                            in the template.
+                          format: int32
+                          type: integer
+                        min:
+                          description: 'Min is the least number of workers. It may
+                            be 0. Default: 1.'
+                          format: int32
+                          type: integer
+                      type: object
                     image:
                       description: Image names a NodeImage for this group alone.
                       type: string
@@ -1521,6 +1535,30 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              autoscaler:
+                description: Autoscaler is there while any group autoscales.
+                properties:
+                  cure:
+                    description: Cure says what to do if it stays so.
+                    type: string
+                  message:
+                    description: Message says why it does not run.
+                    type: string
+                  since:
+                    description: Since is when it came into that state.
+                    format: date-time
+                    type: string
+                  state:
+                    description: State is Starting, Running, Failing, Stopped or Simulated.
+                    type: string
+                  version:
+                    description: Version is that of cluster-autoscaler.
+                    type: string
+                required:
+                - since
+                - state
+                - version
+                type: object
               certificatesExpire:
                 description: |-
                   CertificatesExpire is the day, in UTC, on which the first control-plane
@@ -1737,6 +1775,21 @@ spec:
                 items:
                   description: NodeGroupStatus counts the machines of one group.
                   properties:
+                    autoscale:
+                      description: Autoscale holds the group's bounds. Its desired
+                        count is then the autoscaler's.
+                      properties:
+                        max:
+                          description: Max is the greatest. It is required, here or
+                            in the template.
+                          format: int32
+                          type: integer
+                        min:
+                          description: 'Min is the least number of workers. It may
+                            be 0. Default: 1.'
+                          format: int32
+                          type: integer
+                      type: object
                     current:
                       description: Current is the number that exist.
                       format: int32

@@ -29,7 +29,7 @@ const (
 )
 
 // Prepare implements component.Runner.
-func (r Runner) Prepare(ctx context.Context, request component.Request) (*component.Release, error) {
+func (r *Runner) Prepare(ctx context.Context, request component.Request) (*component.Release, error) {
 	if runtime.GOOS != "linux" && !request.KindsOnly {
 		return nil, errors.New("its manager is a Linux program, so the plane has to run on Linux")
 	}
@@ -65,7 +65,7 @@ func (r Runner) Prepare(ctx context.Context, request component.Request) (*compon
 
 // fetch runs in a process of its own, which alone has the shell's proxy, and
 // whose memory is gone when it ends.
-func (r Runner) fetch(ctx context.Context, request component.Request) (*component.Release, error) {
+func (r *Runner) fetch(ctx context.Context, request component.Request) (*component.Release, error) {
 	input, err := json.Marshal(request)
 	if err != nil {
 		return nil, err

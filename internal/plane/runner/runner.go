@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -23,13 +24,18 @@ type Runner struct {
 	Home plane.Home
 	// BuiltIn says whether this process runs the built-in Cluster API.
 	BuiltIn bool
+
+	// editing is held from reading the roster until it is written.
+	editing sync.Mutex
+	// fetching is shared by attendants whose images are not yet on the roster.
+	fetching sync.RWMutex
 }
 
-func (r Runner) file(id string) string {
+func (r *Runner) file(id string) string {
 	return filepath.Join(r.Home.Releases(), filepath.Base(id)+".json")
 }
 
-func (r Runner) paths(installed v1.Installed) (paths []string) {
+func (r *Runner) paths(installed v1.Installed) (paths []string) {
 	if installed.Release != "" {
 		paths = []string{r.file(installed.Release)}
 	}
@@ -40,7 +46,7 @@ func (r Runner) paths(installed v1.Installed) (paths []string) {
 }
 
 // Has implements component.Runner.
-func (r Runner) Has(installed v1.Installed) bool {
+func (r *Runner) Has(installed v1.Installed) bool {
 	return !slices.ContainsFunc(r.paths(installed), func(path string) bool {
 		_, err := os.Stat(path)
 		return errors.Is(err, fs.ErrNotExist)
@@ -48,7 +54,7 @@ func (r Runner) Has(installed v1.Installed) bool {
 }
 
 // Load implements component.Runner.
-func (r Runner) Load(id string) (*component.Release, error) {
+func (r *Runner) Load(id string) (*component.Release, error) {
 	data, err := os.ReadFile(r.file(id))
 	if err != nil {
 		return nil, err
@@ -61,7 +67,7 @@ func (r Runner) Load(id string) (*component.Release, error) {
 }
 
 // Endpoint implements component.Runner.
-func (r Runner) Endpoint(manager *component.Manager) (component.Endpoint, error) {
+func (r *Runner) Endpoint(manager *component.Manager) (component.Endpoint, error) {
 	authority, err := r.Home.ManagerAuthority()
 	if err != nil {
 		return component.Endpoint{}, err
@@ -70,7 +76,9 @@ func (r Runner) Endpoint(manager *component.Manager) (component.Endpoint, error)
 }
 
 // Run implements component.Runner.
-func (r Runner) Run(set []v1.Installed) error {
+func (r *Runner) Run(set []v1.Installed) error {
+	r.editing.Lock()
+	defer r.editing.Unlock()
 	running, err := r.Home.Roster()
 	if err != nil {
 		return err
@@ -86,11 +94,12 @@ func (r Runner) Run(set []v1.Installed) error {
 		}
 		roster.Managers = append(roster.Managers, entries...)
 	}
+	roster.Managers = append(roster.Managers, running.Attendants()...)
 	return r.Home.SetRoster(roster)
 }
 
 // entries spares reading a release that runs already.
-func (r Runner) entries(installed v1.Installed, running plane.Roster) ([]plane.RosterEntry, error) {
+func (r *Runner) entries(installed v1.Installed, running plane.Roster) ([]plane.RosterEntry, error) {
 	entries := slices.DeleteFunc(slices.Clone(running.Managers), func(e plane.RosterEntry) bool { return e.Release != installed.Release })
 	if len(entries) > 0 {
 		return entries, nil
@@ -106,7 +115,7 @@ func (r Runner) entries(installed v1.Installed, running plane.Roster) ([]plane.R
 }
 
 // Observe implements component.Runner.
-func (r Runner) Observe() (component.Observation, error) {
+func (r *Runner) Observe() (component.Observation, error) {
 	roster, err := r.Home.Roster()
 	if err != nil {
 		return component.Observation{}, err
@@ -124,7 +133,12 @@ func (r Runner) Observe() (component.Observation, error) {
 }
 
 // Keep implements component.Runner.
-func (r Runner) Keep(set []v1.Installed) error {
+func (r *Runner) Keep(set []v1.Installed) error {
+	// What is on its way would look unused. A later call frees the rest.
+	if !r.fetching.TryLock() {
+		return nil
+	}
+	defer r.fetching.Unlock()
 	roster, err := r.Home.Roster()
 	if err != nil {
 		return err

@@ -123,7 +123,7 @@ func (k clusterCheck) checkSpace(ctx context.Context, templateDisks map[string]i
 			return cmp.Or(diskGiB(sizeOf(revision, group))*gibibyte, templateDisks[group])
 		}
 		need := int64(peaks[group]) * diskOf(k.Revision)
-		if had := spec.Counts(k.Running)[group]; had > 0 && placementOf(k.Running.Site.Proxmox, &k.Running.Cluster, group).storage == place.storage {
+		if had := k.Had(group); had > 0 && placementOf(k.Running.Site.Proxmox, &k.Running.Cluster, group).storage == place.storage {
 			need = max(need-int64(had)*diskOf(k.Running), min(need, diskOf(k.Revision)))
 		}
 		key := spaceKey(found, hosts[0])

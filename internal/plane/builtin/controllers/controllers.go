@@ -92,7 +92,7 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	err = controller.Setup(ctx, mgr, controller.Options{
 		Providers: providers, Workloads: workloads, Simulated: config.Simulated,
 		Judge: judge{mgr.GetClient(), mgr.GetAPIReader()}, Catalogue: catalogueOf(home),
-		Runner: runner.Runner{Home: home, BuiltIn: !roster.WithoutBuiltIn},
+		Runner: &runner.Runner{Home: home, BuiltIn: !roster.WithoutBuiltIn},
 	})
 	if err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)
