@@ -67,6 +67,12 @@ type ClusterRevisionSpec struct {
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Template *ManagedClusterSpec `json:"template,omitempty"`
 
+	// Autoscalers holds a release for each minor from the one that ran to the cluster's own,
+	// if a group autoscales. Such a group's replicas, in the cluster above, is its maximum.
+	// +optional
+	// +listType=atomic
+	Autoscalers []AutoscalerPin `json:"autoscalers,omitempty"`
+
 	// Request is the serial of the last request that was taken up.
 	// +optional
 	Request int32 `json:"request,omitempty"`

@@ -30,7 +30,7 @@ func (r *clusterReconciler) renderer(s *scope) (render.Renderer, error) {
 	if provider == nil || s.revision.Spec.Renderer > render.Revision {
 		return render.Renderer{}, errors.New("a newer Slipway made this cluster; run that version or a later one")
 	}
-	return render.Renderer{Key: s.key, Revision: &s.revision.Spec, Provider: provider}, nil
+	return render.Renderer{Key: s.key, Revision: &s.revision.Spec, Provider: provider, Scaled: s.observed.Scaled}, nil
 }
 
 // apply makes the Cluster API objects match the revision, as far as its rollout

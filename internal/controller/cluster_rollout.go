@@ -52,6 +52,7 @@ func (r *clusterReconciler) follow(ctx context.Context, s *scope, step v1.Rollou
 	if _, stays := spec.Counts(&s.revision.Spec)[step.Group]; !stays {
 		return len(members) == 0, nil
 	}
+	step = s.observed.AsScaled(step)
 	renderer, err := r.renderer(s)
 	if err != nil {
 		return false, err

@@ -90,7 +90,7 @@ func verdictOn(s *scope) explain.Verdict {
 	if verdict.State == explain.Settled && !s.nodesMarked && (was == nil || was.Reason != v1.ReasonReady || was.ObservedGeneration != s.cluster.Generation) {
 		return explain.Verdict{Reason: v1.ReasonWaitingForNodes, Message: "waiting for a connection to the cluster, to label its nodes"}
 	}
-	return verdict
+	return s.observed.WithAutoscaler(verdict, s.cluster.Status.Autoscaler)
 }
 
 // observe reads what exists of the cluster into the scope.
@@ -101,6 +101,9 @@ func (r *clusterReconciler) observe(ctx context.Context, s *scope) (err error) {
 	}
 	if s.observed.Cluster, err = find[clusterv1.Cluster](ctx, r.client, s.key); err != nil {
 		return fmt.Errorf("reading the Cluster: %w", err)
+	}
+	if s.observed.Scaled, err = scaled(ctx, r.client, s.key.Namespace, &s.revision.Spec); err != nil {
+		return err
 	}
 	s.machines, err = r.machines(ctx, r.client, s.key)
 	s.observed.Revision, s.observed.Machines = &s.revision.Spec, explain.Machines(s.machines, r.providers.IsDeadEnd)
@@ -123,7 +126,7 @@ func describe(status *v1.ManagedClusterStatus, observed explain.Observed) {
 	counts := observed.Counts()
 	status.ControlPlane, status.NodeGroups = counts[names.ControlPlane], nil
 	for _, group := range revision.Cluster.NodeGroups {
-		status.NodeGroups = append(status.NodeGroups, v1.NodeGroupStatus{Name: group.Name, Version: revision.ImageOf(group.Name).Spec.Version, MachineCounts: counts[group.Name]})
+		status.NodeGroups = append(status.NodeGroups, v1.NodeGroupStatus{Name: group.Name, Version: revision.ImageOf(group.Name).Spec.Version, Autoscale: group.Autoscale, MachineCounts: counts[group.Name]})
 	}
 	var ready, desired int32
 	for _, count := range counts {

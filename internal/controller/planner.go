@@ -35,6 +35,9 @@ func (b base) plan(ctx context.Context, findings *finding.List, cluster review.C
 			return plan.Plan{}, err
 		}
 		change.Machines = explain.Machines(machines, b.providers.IsDeadEnd)
+		if change.Scaled, err = scaled(ctx, b.live, change.Key.Namespace, cluster.Running); err != nil {
+			return plan.Plan{}, err
+		}
 	}
 
 	// Only a group's first target can be tried: Cluster API refuses to skip a minor.

@@ -61,6 +61,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	return errors.Join(
 		setupClusters(ctx, mgr, shared),
 		setupChecks(mgr, shared),
+		setupAutoscalers(mgr, shared),
 		stackReconciler{shared, time.Now()}.setup(mgr),
 		planReconciler{shared}.setup(mgr),
 		access.Setup(mgr, options.Workloads),

@@ -113,7 +113,7 @@ func (o Observed) rollout() (Verdict, bool) {
 	if len(steps) == 0 {
 		return Verdict{}, false
 	}
-	step := steps[0]
+	step := o.AsScaled(steps[0])
 	message := fmt.Sprintf("bringing %s to %s", step.Group, finding.Count(step.Replicas, "machine"))
 	if step.Replicas > 0 {
 		message += " of Kubernetes " + ptr.Deref(step.Image, o.Revision.ImageOf(step.Group)).Spec.Version

@@ -21,6 +21,7 @@ type Observed struct {
 	// Cluster is nil before it is made and after it is deleted.
 	Cluster  *clusterv1.Cluster
 	Machines []Machine
+	Scaled   spec.Scaled
 	DeadEnd  DeadEnd
 	Now      time.Time
 }
@@ -29,7 +30,7 @@ type Observed struct {
 // machines themselves, since their owners' status may be older than the spec.
 func (o Observed) Counts() map[string]v1.MachineCounts {
 	counts := map[string]v1.MachineCounts{}
-	for group, desired := range spec.Counts(o.Revision) {
+	for group, desired := range o.Scaled.Counts(o.Revision) {
 		counts[group] = v1.MachineCounts{Desired: desired}
 	}
 	for _, machine := range o.Machines {

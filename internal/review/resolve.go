@@ -82,7 +82,7 @@ func (r *Result) Updates(cluster Cluster) (updates []string) {
 	if c.Revision.Renderer != now.Renderer {
 		updates = append(updates, "the defaults of this Slipway, such as healing")
 	}
-	return updates
+	return append(updates, autoscalerUpdates(now, c.Revision)...)
 }
 
 // resolve fills in the revision, and reports whether it is whole. Each step
@@ -125,6 +125,9 @@ func (c *resolver) resolve() bool {
 	c.checkOwnCredentials()
 	c.checkOwnEgress()
 	c.takeRequest()
+	if hasImages {
+		c.pinAutoscalers()
+	}
 	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && hasImages && !c.Findings[before:].Refused() {
 		validator.ValidateChange(c.report.Field("spec"), c.Running, c.Revision)
 	}
