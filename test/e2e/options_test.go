@@ -3,27 +3,19 @@
 package e2e
 
 import (
-	"archive/tar"
-	"bytes"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/name"
-	imagev1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/empty"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -36,6 +28,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/test/harness"
+	"github.com/slipway-k8s/slipway/test/releases"
 )
 
 const (
@@ -176,22 +169,7 @@ func (o *optioned) limitsCiphers(t *testing.T) {
 // pushIdler puts an image that does nothing for ever into the mirror.
 func (o *optioned) pushIdler(t *testing.T, repositories ...string) {
 	t.Helper()
-	program, err := os.ReadFile(filepath.Join(harness.NodeBinaries(t), "pause"))
-	require.NoError(t, err)
-	var archive bytes.Buffer
-	files := tar.NewWriter(&archive)
-	require.NoError(t, files.WriteHeader(&tar.Header{Name: "idle", Mode: 0o755, Size: int64(len(program))}))
-	_, err = files.Write(program)
-	require.NoError(t, err)
-	require.NoError(t, files.Close())
-	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(archive.Bytes())), nil })
-	require.NoError(t, err)
-	image, err := mutate.ConfigFile(empty.Image, &imagev1.ConfigFile{
-		OS: "linux", Architecture: runtime.GOARCH, RootFS: imagev1.RootFS{Type: "layers"}, Config: imagev1.Config{Entrypoint: []string{"/idle"}},
-	})
-	require.NoError(t, err)
-	image, err = mutate.AppendLayers(image, layer)
-	require.NoError(t, err)
+	image := releases.Pack(t, filepath.Join(harness.NodeBinaries(t), "pause"), "/idle")
 	for _, repository := range repositories {
 		reference, err := name.ParseReference(o.mirror.Listener.Addr().String() + "/cache/" + repository)
 		require.NoError(t, err)
