@@ -40,7 +40,7 @@ type Kubelet struct {
 	TLSCipherSuites []string `json:"tlsCipherSuites,omitempty"`
 }
 
-// NoPrefix, as a prefix of OIDC, leaves names as the issuer gives them.
+// NoPrefix is the prefix that leaves names as the issuer gives them.
 const NoPrefix = "-"
 
 // OIDC names an OpenID Connect issuer, and says how its tokens become users and groups.

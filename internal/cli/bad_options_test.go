@@ -63,7 +63,7 @@ func TestABadMirrorOrProxyIsRefusedWithLineAndCure(t *testing.T) {
 		"proxy: {https: 'http://p.example', noProxy: ['a,b']}":    {problem: "not a host", cure: "one to an entry"},
 		"proxy: {https: 'http://p.example', noProxy: ['*.corp']}": {problem: "a star", cure: `write ".corp"`},
 		"ntp: ['time.example:123']":                               {problem: "not a time server", cure: "without a port"},
-		"allowedOverrides: [registy]":                             {problem: "not supported", cure: `write "registry"`},
+		"allowedOverrides: [proxi]":                               {problem: "not supported", cure: `write "proxy"`},
 		`caBundle: "-----BEGIN CERTIFICATE-----\nAA==\n"`:         {problem: "PEM form", cure: "END line"},
 	} {
 		t.Run(field, func(t *testing.T) {
