@@ -22,6 +22,7 @@ type Observed struct {
 	Cluster  *clusterv1.Cluster
 	Machines []Machine
 	Scaled   spec.Scaled
+	Addons   []Addon
 	DeadEnd  DeadEnd
 	Now      time.Time
 }
