@@ -58,6 +58,7 @@ linters:
           list-mode: strict
           files:
             - "**/internal/addon/**"
+            - "**/internal/autoscaler/**"
             - "**/internal/egress/**"
             - "**/internal/explain/**"
             - "**/internal/finding/**"
@@ -75,6 +76,7 @@ linters:
             - github.com/slipway-k8s/slipway/api/v1
             - github.com/evanphx/json-patch/v5
             - github.com/slipway-k8s/slipway/internal/addon
+            - github.com/slipway-k8s/slipway/internal/autoscaler
             - github.com/slipway-k8s/slipway/internal/egress
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding

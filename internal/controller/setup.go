@@ -65,6 +65,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		setupClusters(ctx, mgr, shared),
 		setupAddons(ctx, mgr, shared),
 		setupChecks(mgr, shared),
+		setupAutoscalers(mgr, shared),
 		stackReconciler{shared, time.Now()}.setup(mgr),
 		planReconciler{shared}.setup(mgr),
 		access.Setup(mgr, options.Workloads),

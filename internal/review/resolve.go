@@ -90,7 +90,7 @@ func (r *Result) Updates(cluster Cluster) (updates []string) {
 	if c.Revision.Renderer != now.Renderer {
 		updates = append(updates, "the defaults of this Slipway, such as healing")
 	}
-	return updates
+	return append(updates, autoscalerUpdates(now, c.Revision)...)
 }
 
 // resolve fills in the revision, and reports whether it is whole. Each step
@@ -133,6 +133,9 @@ func (c *resolver) resolve() bool {
 	c.checkOwnCredentials()
 	c.checkOwnEgress()
 	c.takeRequest()
+	if hasImages {
+		c.pinAutoscalers()
+	}
 	if hasImages && onNetwork && !c.Findings[before:].Refused() {
 		c.takeAddons()
 	}
