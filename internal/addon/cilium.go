@@ -28,7 +28,7 @@ type ciliumValues struct {
 	IPAM    struct {
 		Mode string `json:"mode"`
 	} `json:"ipam"`
-	KubeProxyReplacement bool   `json:"kubeProxyReplacement"`
+	KubeProxyReplacement string `json:"kubeProxyReplacement"`
 	Host                 string `json:"k8sServiceHost"`
 	Port                 string `json:"k8sServicePort"`
 	// Without these, its pods would not see changed values.
@@ -63,7 +63,7 @@ func (b *builder) cilium(from block) {
 	asked, bgp := &b.asked.Network, spec.BGPOf(b.Revision)
 	announces := spec.AnnouncesServices(b.Revision) && len(b.Revision.Reserved.ServiceAddresses) > 0
 	values := ciliumValues{
-		KubeProxyReplacement: asked.ReplacesKubeProxy(), Host: b.Endpoint.Host, Port: strconv.Itoa(int(b.Endpoint.Port)),
+		KubeProxyReplacement: strconv.FormatBool(asked.ReplacesKubeProxy()), Host: b.Endpoint.Host, Port: strconv.Itoa(int(b.Endpoint.Port)),
 		RollOut: true, Envoy: rollOut{true}, L2: enabled{announces && bgp == nil}, BGP: enabled{announces && bgp != nil},
 	}
 	// The chart pastes the name into YAML, where an ID such as 123456e789 would be a number.

@@ -72,6 +72,10 @@ func (s *Set) load(kind schema.GroupVersionKind) (schemas, error) {
 	for _, folder := range s.folders {
 		data, err := fs.ReadFile(folder, resource.Group+"_"+resource.Resource+".yaml")
 		if err != nil {
+			// Cilium leaves the group out.
+			data, err = fs.ReadFile(folder, resource.Resource+".yaml")
+		}
+		if err != nil {
 			continue
 		}
 		var crd apiextensionsv1.CustomResourceDefinition

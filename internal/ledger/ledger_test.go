@@ -81,3 +81,29 @@ func TestNothingIsEverHeldTwiceOrTakenAway(t *testing.T) {
 	}
 	require.Greater(t, granted, 200)
 }
+
+func TestServiceAddressesAreSharedOutAndNeverTakenBack(t *testing.T) {
+	withServices := func(name string, wish ...string) ledger.Request {
+		asked := request("default", name, 1)
+		asked.Services, asked.Network.ServiceAddresses, asked.Wish.ServiceAddresses = true, []string{"10.0.0.200-10.0.0.211"}, wish
+		return asked
+	}
+	l := ledger.New(nil, []v1.SiteNetwork{*withServices("").Network}, nil)
+	first, _ := reserve(l, withServices("a"))
+	require.Equal(t, []string{"10.0.0.200-10.0.0.207"}, first.ServiceAddresses)
+
+	_, refusal := reserve(l, withServices("b", "10.0.0.207-10.0.0.208"))
+	require.Contains(t, refusal, "cluster a already has 10.0.0.207")
+	rest, _ := reserve(l, withServices("b"))
+	require.Equal(t, []string{"10.0.0.208-10.0.0.211"}, rest.ServiceAddresses)
+
+	var findings finding.List
+	_, ok := l.Reserve(findings.About(v1.ObjectRef{}), withServices("c"))
+	require.True(t, ok, "a cluster works without them")
+	require.Contains(t, findings[0].Problem, "no free address for Services")
+
+	shrunk := withServices("a", "10.0.0.200")
+	shrunk.Has = first
+	_, refusal = reserve(l, shrunk)
+	require.Contains(t, refusal, "cannot give up 10.0.0.201-10.0.0.207")
+}

@@ -176,8 +176,8 @@ func (d *decoder) decodeScalar(node *yaml.Node, into reflect.Value, path string)
 			d.refuseValue(path, finding.Quote(text)+" is not true or false", "write true or false")
 		}
 		into.SetBool(isTrue)
-	case reflect.Int32:
-		number, err := strconv.ParseInt(text, 10, 32)
+	case reflect.Int32, reflect.Int64:
+		number, err := strconv.ParseInt(text, 10, into.Type().Bits())
 		switch {
 		case !wholeNumber.MatchString(text):
 			d.refuseValue(path, finding.Quote(text)+" is not a whole number", "write plain digits, such as 3")

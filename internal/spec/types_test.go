@@ -35,7 +35,7 @@ func requireHandled(t *testing.T, typ reflect.Type, path string) (leaves []strin
 		require.False(t, reflect.PointerTo(typ).Implements(own), "%s: the decoder would pass over %s's own decoding", path, typ)
 	}
 	switch typ.Kind() {
-	case reflect.String, reflect.Bool, reflect.Int32:
+	case reflect.String, reflect.Bool, reflect.Int32, reflect.Int64:
 		return []string{path}
 	case reflect.Pointer, reflect.Slice:
 		return requireHandled(t, typ.Elem(), path)

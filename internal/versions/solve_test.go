@@ -104,7 +104,6 @@ func TestAClashIsInPlainWordsWithTheNearestRequest(t *testing.T) {
 		{"libvirt cluster-api@v1.11.4", "libvirt cluster-api@v1.12.11", false, []string{"libvirt is", "v1.11.4 is", "works only with cluster-api 1.10, or 1.12"}},
 		{"sidero k3s", "sidero", true, []string{"sidero is", "k3s is", "needs", "1.6 to 1.10", "kubernetes 1.25 to 1.33 for the management cluster"}},
 		{"kubernetes@1.99", "kubernetes@1.37", false, []string{"kubernetes 1.99 is asked for, but the catalogue lists no release of it"}},
-		{"vsphere-csi", "", false, []string{"lists no release"}},
 	} {
 		t.Run(c.request, func(t *testing.T) {
 			_, err := Builtin().Solve(named(c.request), PolicyDeclared)

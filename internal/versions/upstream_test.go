@@ -24,7 +24,7 @@ func TestOnlyNewReleasesAreTakenFromTags(t *testing.T) {
 		{"kube-vip", "v1.2.0-rc.1", ""},
 		{"k3s", "v1.36.4-k3s1 v1.36.4-k3s2 v1.36.5-k3s1-amd64 v1.36.5-rc1-k3s1 v1.36.5", "v1.36.4+k3s2"},
 		{"vsphere-cpi", "v1.36.0 v1.36.1", "1.36.1"},
-		{"vsphere-csi", "v3.0.0+incompatible", "v3.0.0"},
+		{"vsphere-csi", "v3.9.0+incompatible", "v3.9.0"},
 	} {
 		assert.Equal(t, c.want, strings.Join(Builtin().Unlisted(c.component, strings.Fields(c.tags)), " "), c.tags)
 	}

@@ -44,7 +44,9 @@ const (
 type optioned struct {
 	cluster
 	*outside
-	id       string
+	id string
+	// charts is the URL of a Helm repository.
+	charts   string
 	workload harness.Workload
 }
 
@@ -59,7 +61,7 @@ func (o *optioned) spec(more string) string {
 // TestOptionsAndAddons has one cluster, of the least size, for all its steps.
 func TestOptionsAndAddons(t *testing.T) {
 	p := harness.NewLocalPlane(t, harness.Binary(t))
-	o := &optioned{cluster: cluster{Plane: p, admin: p.Client(t), name: "fort"}, outside: newOutside(t)}
+	o := &optioned{cluster: cluster{Plane: p, admin: p.Client(t), name: "fort"}, outside: newOutside(t), charts: serveIdleChart(t)}
 	o.create(t)
 
 	for _, step := range []struct {
@@ -71,6 +73,9 @@ func TestOptionsAndAddons(t *testing.T) {
 		{"a cipher that is not listed fails the handshake", o.limitsCiphers},
 		{"a pod's image comes through the mirror", o.pullsThroughMirror},
 		{"the other options are in force", o.hasOtherOptions},
+		{"a chart's install outlasts the manager's death", o.installsThroughACrash},
+		{"it is upgraded, and only when it changes", o.upgradesChart},
+		{"it is handed over, taken back and removed", o.handsOverAndRemoves},
 		{"nothing else went to the proxy", func(t *testing.T) { assert.Empty(t, o.noted(&o.strays)) }},
 	} {
 		if !t.Run(step.name, step.run) {
@@ -85,8 +90,8 @@ func (o *optioned) create(t *testing.T) {
 	o.Must(t, "apply", "-f", o.Write(t, "site.yaml", fmt.Sprintf(`apiVersion: slipway.dev/v1
 kind: Site
 metadata: {name: local}
-spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {http: "http://%s", https: "http://%[3]s"}, caBundle: %q}
-`, optionsRange, optionsMirror, optionsProxy, o.mirror.authority)))
+spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {http: "http://%s", https: "http://%[3]s"}, caBundle: %q, allowedRepositories: [%q]}
+`, optionsRange, optionsMirror, optionsProxy, o.mirror.authority, o.charts)))
 	file := o.file(t, o.spec(""))
 	o.Must(t, "apply", "-f", file)
 	var revision v1.ClusterRevision
