@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/addon"
@@ -16,7 +17,6 @@ import (
 	"github.com/slipway-k8s/slipway/internal/site/sitetest"
 	"github.com/slipway-k8s/slipway/internal/spec"
 	"github.com/slipway-k8s/slipway/test/harness"
-	"sigs.k8s.io/yaml"
 )
 
 const withBGP = `{bgp: {asn: 64512, peers: [{address: 192.0.2.1, asn: 4200000000}]}, endpointAddresses: [198.51.100.1-198.51.100.9], serviceAddresses: [203.0.113.0/24]}`

@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -125,6 +127,15 @@ func TestCiliumsAndFluxsObjectsPassTheirCRDs(t *testing.T) {
 			assert.Empty(t, violations, object.GetKind())
 			kinds[object.GetKind()] = true
 		}
+	}
+	example, err := os.ReadFile(filepath.Join(harness.Root(), "examples", "gitops", "flux", "sync.yaml"))
+	require.NoError(t, err)
+	for document := range strings.SplitSeq(string(example), "---\n") {
+		object := &unstructured.Unstructured{}
+		require.NoError(t, yaml.Unmarshal([]byte(document), object))
+		violations, err := crds.Violations(object)
+		require.NoError(t, err)
+		assert.Empty(t, violations, "the example's %s", object.GetKind())
 	}
 	assert.Equal(t, []string{
 		"CiliumBGPAdvertisement", "CiliumBGPClusterConfig", "CiliumBGPPeerConfig", "CiliumL2AnnouncementPolicy", "CiliumLoadBalancerIPPool", "GitRepository", "Kustomization",

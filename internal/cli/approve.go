@@ -17,8 +17,8 @@ func (a *app) approve() *cobra.Command {
 		Use:   "approve CLUSTER PLAN",
 		Short: "Let a held plan go ahead",
 		Long: `With approval: Manual, the manager holds a change that replaces or removes
-machines. This lets one such plan go ahead, by its ID. If the cluster or its
-machines have changed since, the plan has another ID and the approval is refused.
+machines, or uninstalls an add-on. This lets one such plan go ahead, by its ID. If the
+cluster or its machines have changed since, the plan has another ID and the approval is refused.
 
 Without PLAN, the held plan is shown and nothing is approved.`,
 		Example:           `  slipway approve prod 3fa9c1d2e4b5 --wait`,

@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -22,10 +21,11 @@ func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answ
 	for _, change := range shown.Changes {
 		disruptions = append(disruptions, v1.MachineChange{Replace: change.Replace, Remove: change.Remove})
 	}
-	what := plan.Total(disruptions)
-	if removed := removedAddons(shown); removed > 0 {
-		what = strings.TrimSuffix("uninstall "+finding.Count(removed, "add-on")+", and "+what, ", and ")
+	var addons []v1.AddonChange
+	for _, cluster := range shown.Clusters {
+		addons = append(addons, cluster.Addons...)
 	}
+	what := plan.Total(disruptions, addons...)
 	if shown.Stack != nil && shown.Stack.Pauses > 0 {
 		what = strings.TrimSuffix("pause clusters while their controllers are replaced, and "+what, ", and ")
 	}
@@ -41,17 +41,6 @@ func (a *app) consent(ctx context.Context, m *manager, set *spec.Set, shown answ
 		return refuse("the cluster changed while you were asked, and nothing was stored; run the command again")
 	}
 	return err
-}
-
-func removedAddons(shown answer) (count int) {
-	for _, cluster := range shown.Clusters {
-		for _, change := range cluster.Addons {
-			if change.Action == v1.ActionRemove {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 // checkRemovals refuses a plan that would keep a machine which the command named for removal.

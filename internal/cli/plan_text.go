@@ -42,10 +42,10 @@ func showPlan(line printer, answer answer, complete bool) {
 }
 
 func showClusterPlan(line printer, cluster clusterPlan, changes []v1.MachineChange) {
-	if len(changes) == 0 {
+	if total := plan.Total(changes, cluster.Addons...); total == "" {
 		line("%s/%s changes in place; no machine is added, replaced or removed", cluster.Namespace, cluster.Cluster)
 	} else {
-		line("%s/%s, plan %s: %s", cluster.Namespace, cluster.Cluster, cluster.ID, plan.Total(changes))
+		line("%s/%s, plan %s: %s", cluster.Namespace, cluster.Cluster, cluster.ID, total)
 	}
 	for _, change := range changes {
 		showChange(line, change)

@@ -95,7 +95,7 @@ func (r *clusterReconciler) announce(ctx context.Context, cluster review.Cluster
 	if !p.Disrupts() {
 		return
 	}
-	r.events.Eventf(cluster.Object, nil, corev1.EventTypeNormal, "PlanStarted", "Plan"+p.ID, "plan %s is under way: %s", p.ID, plan.Total(p.Changes))
+	r.events.Eventf(cluster.Object, nil, corev1.EventTypeNormal, "PlanStarted", "Plan"+p.ID, "plan %s is under way: %s", p.ID, plan.Total(p.Changes, p.Addons...))
 	var warnings finding.List
 	r.warnOfWorkloads(ctx, &warnings, cluster, p)
 	for i, warning := range warnings {

@@ -76,7 +76,7 @@ func verdictOn(s *scope) explain.Verdict {
 	case s.held != nil:
 		verdict := explain.Verdict{
 			State: explain.Stalled, Reason: v1.ReasonAwaitingApproval,
-			Message: fmt.Sprintf("plan %s waits for approval to %s", s.held.ID, plan.Total(s.held.Changes)),
+			Message: fmt.Sprintf("plan %s waits for approval to %s", s.held.ID, plan.Total(s.held.Changes, s.held.Addons...)),
 			Cure:    fmt.Sprintf("run: slipway approve %s %s", name, s.held.ID),
 		}
 		if old := s.cluster.Annotations[v1.AnnotationApprovedPlan]; old != "" {

@@ -102,7 +102,7 @@ func Make(c Change, judgements map[string]Judgement) Plan {
 		p.Patches = append(p.Patches, spec.DescribePatch(patch))
 	}
 	// An edit cannot excuse itself by also changing the rule.
-	p.NeedsApproval = p.Disrupts() && (c.Revision.Cluster.Approval == v1.ApprovalManual || c.Running.Cluster.Approval == v1.ApprovalManual)
+	p.NeedsApproval = (p.Disrupts() || uninstalls(p.Addons) > 0) && (c.Revision.Cluster.Approval == v1.ApprovalManual || c.Running.Cluster.Approval == v1.ApprovalManual)
 	p.ID = c.identify(p.Changes)
 	return p
 }

@@ -51,7 +51,7 @@ func Current(revision *v1.ClusterRevisionSpec) (current, later []v1.RolloutStep)
 }
 
 // Total sums up changes, as in "add 1 machine, replace 3 machines".
-func Total(changes []v1.MachineChange) string {
+func Total(changes []v1.MachineChange, addons ...v1.AddonChange) string {
 	var add, replace, remove int32
 	for _, change := range changes {
 		add, replace, remove = add+change.Add, replace+change.Replace, remove+change.Remove
@@ -62,7 +62,19 @@ func Total(changes []v1.MachineChange) string {
 			parts = append(parts, []string{"add ", "replace ", "remove "}[i]+finding.Count(count, "machine"))
 		}
 	}
+	if count := uninstalls(addons); count > 0 {
+		parts = append(parts, "uninstall "+finding.Count(count, "add-on"))
+	}
 	return strings.Join(parts, ", ")
+}
+
+func uninstalls(addons []v1.AddonChange) (count int) {
+	for _, change := range addons {
+		if change.Action == v1.ActionRemove {
+			count++
+		}
+	}
+	return count
 }
 
 // NextToDelete picks the doomed machine of a group that can go now, if any. A

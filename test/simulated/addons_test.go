@@ -34,13 +34,19 @@ func TestAddons(t *testing.T) {
 	inParallel(t, map[string]func(*testing.T, *harness.Plane){
 		"mistakes are refused, and a failure holds up nothing": from(addonsFailAlone),
 		"the control plane waits for its network":              from(addonsFollowAnUpgrade),
+		"the GitOps example":                                   gitOpsExample,
 	})
 }
 
 // offer stores values that add-ons may read, or takes that right away.
 func (c cluster) offer(values string, readable bool) {
 	c.Helper()
-	secret := &corev1.Secret{ObjectMeta: inDefault(c.name + "-values"), StringData: map[string]string{"values.yaml": values}}
+	c.storeSecret(c.name+"-values", values, readable)
+}
+
+func (c cluster) storeSecret(name, values string, readable bool) {
+	c.Helper()
+	secret := &corev1.Secret{ObjectMeta: inDefault(name), StringData: map[string]string{"values.yaml": values}}
 	secret.Labels = map[string]string{v1.LabelAddonSecret: fmt.Sprint(readable)}
 	require.NoError(c, client.IgnoreAlreadyExists(c.admin.Create(c.Context(), secret.DeepCopy())))
 	require.NoError(c, c.admin.Update(c.Context(), secret))
@@ -74,8 +80,13 @@ func addonsFailAlone(t *testing.T, p *harness.Plane, repository string) {
 
 	c.offer("replicas: 2", true)
 	c.refused("uninstall 1 add-on", "apply", "-f", with(secretly, ""))
-	promise := harness.Decode[planned](t, c.must("apply", "-f", with(secretly, ""), "-o", "json", "--yes", "--wait"))
+	c.patch(`{"spec": {"approval": "Manual"}}`)
+	c.awaitReady()
+	promise := harness.Decode[planned](t, c.must("apply", "-f", with(secretly, ""), "-o", "json", "--yes"))
 	assert.Equal(t, []v1.AddonChange{{Name: "metrics-server", Action: v1.ActionRemove, From: "3.13.1"}, {Name: "app", Action: v1.ActionInstall, To: "1.0.0"}}, promise.Clusters[0].Addons)
+	assert.Contains(t, c.await(v1.ConditionStalled, v1.ReasonAwaitingApproval).Cause, "to uninstall 1 add-on")
+	c.awaitAddons("metrics-server 3.13.1 Ready")
+	c.must("approve", c.name, promise.Clusters[0].ID, "--wait")
 	c.awaitAddons("app 1.0.0 Ready")
 
 	c.offer("replicas: 2", false)
