@@ -53,6 +53,15 @@ func TestALoginThatFailsNamesItsStageAndNoSecret(t *testing.T) {
 	refused("cannot reach")
 }
 
+// requireStarterWorks wants what "init" wrote to draw no finding, and its advice to cover both Secrets.
+func requireStarterWorks(t *testing.T, initialized outcome) {
+	t.Helper()
+	validated := run(t, "validate", "-f", "site.yaml", "-f", "cluster.yaml")
+	validated.requireDone(t)
+	require.NotContains(t, validated.stderr, "warning")
+	require.Regexp(t, `(?s)site login -f site.yaml .*site login -f site.yaml --workloads .*slipway apply`, initialized.stderr)
+}
+
 func TestInitWritesFilesThatPassAgainstTheCloud(t *testing.T) {
 	for name, test := range map[string]struct {
 		edit  func(*proxmoxtest.Cloud)
@@ -64,7 +73,7 @@ func TestInitWritesFilesThatPassAgainstTheCloud(t *testing.T) {
 			func(c *proxmoxtest.Cloud) {
 				c.Guests = append(c.Guests, &proxmoxtest.Guest{ID: 300, Name: "windows", Host: "pve1", Template: true})
 			}, nil,
-			[]string{"storage: ceph", "- pve3", "- 192.0.2.10-192.0.2.18\n", "- 192.0.2.19-192.0.2.99\n", "- 192.0.2.2\n", "ref: ubuntu-2404-kube-v1.34.3", `version: "1.35"`}, "",
+			[]string{"storage: ceph", "- pve3", "- 192.0.2.10-192.0.2.18\n", "- 192.0.2.19-192.0.2.83\n", "- 192.0.2.84-192.0.2.99\n", "- 192.0.2.2\n", "ref: ubuntu-2404-kube-v1.34.3", `version: "1.35"`}, "",
 		},
 		"an older version": {func(*proxmoxtest.Cloud) {}, []string{"--version", "1.34"}, []string{`version: "1.34"`}, ""},
 		"two images of a version": {
@@ -81,7 +90,7 @@ func TestInitWritesFilesThatPassAgainstTheCloud(t *testing.T) {
 			require.Equal(t, "site.yaml\ncluster.yaml\n", result.requireDone(t))
 			require.NotContains(t, result.stderr, "error")
 			require.Contains(t, result.stderr, test.says)
-			run(t, "validate", "-f", "site.yaml", "-f", "cluster.yaml").requireDone(t)
+			requireStarterWorks(t, result)
 
 			site, _ := os.ReadFile("site.yaml")
 			cluster, _ := os.ReadFile("cluster.yaml")

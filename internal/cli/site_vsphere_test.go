@@ -29,5 +29,6 @@ func TestLoginAndInitAtAVCenter(t *testing.T) {
 	written := run(t, "init", "vsphere", "--from", "govc.env", "--ca-file", "ca.pem", "--addresses", "192.0.2.10-192.0.2.99")
 	require.Equal(t, "site.yaml\ncluster.yaml\n", written.requireDone(t))
 	require.NotContains(t, written.stderr, "Mend that first")
+	requireStarterWorks(t, written)
 	require.Contains(t, run(t, "render", "-f", "site.yaml", "-f", "cluster.yaml").requireDone(t), "resourcePool: /DC0/host/DC0_C0/Resources")
 }

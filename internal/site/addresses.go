@@ -1,6 +1,7 @@
 package site
 
 import (
+	"encoding/binary"
 	"net/netip"
 
 	"go4.org/netipx"
@@ -10,16 +11,23 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// SplitAddresses gives endpoints one address in ten, up to twenty.
-func SplitAddresses(free netipx.IPRange) (endpoints, nodes []string) {
-	last, ahead := free.From(), free.From()
-	for i := 2; i <= 200 && free.Contains(ahead.Next()); i++ {
-		if ahead = ahead.Next(); i > 10 && i%10 == 0 {
-			last = last.Next()
-		}
+// SplitAddresses fills a network's pools from an IPv4 range. Endpoints get its first
+// tenth, up to 20 addresses, and Services the last fifth of the rest, up to 160.
+func SplitAddresses(network *v1.SiteNetwork, free netipx.IPRange) {
+	next := int64(binary.BigEndian.Uint32(free.From().AsSlice()))
+	count := int64(binary.BigEndian.Uint32(free.To().AsSlice())) - next + 1
+	address := func(number int64) netip.Addr {
+		return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, uint32(number))))
 	}
-	first := spec.Addresses(netipx.IPRangeFrom(free.From(), last).String())
-	return spec.Entries(first), spec.Entries(spec.Without(spec.Addresses(free.String()), first))
+	take := func(n int64) []string {
+		if next += n; n == 0 {
+			return nil
+		}
+		return spec.Entries(spec.Addresses(netipx.IPRangeFrom(address(next-n), address(next-1)).String()))
+	}
+	endpoints := min(max(count/10, 1), 20)
+	services := min((count-endpoints)/5, 160)
+	network.EndpointAddresses, network.NodeAddresses, network.ServiceAddresses = take(endpoints), take(count-endpoints-services), take(services)
 }
 
 // ValidateReachable keeps a cluster's own ranges off a host that its pods call. A name overlaps nothing.

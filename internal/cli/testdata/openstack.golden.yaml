@@ -53,6 +53,8 @@ spec:
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlane
 metadata:
+  annotations:
+    controlplane.cluster.x-k8s.io/skip-kube-proxy: ""
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
@@ -88,9 +90,13 @@ spec:
           value: external
         - name: provider-id
           value: openstack:///{{ instance_id }}
+        - name: rotate-server-certificates
+          value: "true"
         - name: tls-cipher-suites
           value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ local_hostname }}'
+      skipPhases:
+      - addon/kube-proxy
     joinConfiguration:
       nodeRegistration:
         kubeletExtraArgs:
@@ -98,6 +104,8 @@ spec:
           value: external
         - name: provider-id
           value: openstack:///{{ instance_id }}
+        - name: rotate-server-certificates
+          value: "true"
         - name: tls-cipher-suites
           value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         name: '{{ local_hostname }}'
@@ -172,7 +180,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
-  name: prod-default-4cd68f91
+  name: prod-default-247616de
   namespace: default
 spec:
   template:
@@ -184,6 +192,8 @@ spec:
             value: external
           - name: provider-id
             value: openstack:///{{ instance_id }}
+          - name: rotate-server-certificates
+            value: "true"
           - name: tls-cipher-suites
             value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           name: '{{ local_hostname }}'
@@ -222,7 +232,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: prod-default-4cd68f91
+          name: prod-default-247616de
       clusterName: prod
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600

@@ -66,6 +66,8 @@ spec:
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlane
 metadata:
+  annotations:
+    controlplane.cluster.x-k8s.io/skip-kube-proxy: ""
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
@@ -132,19 +134,35 @@ spec:
         kubeletExtraArgs:
         - name: provider-id
           value: proxmox://{{ ds.meta_data.instance_id }}
+        - name: cloud-provider
+          value: external
+        - name: node-ip
+          value: NODE_ADDRESS
+        - name: rotate-server-certificates
+          value: "true"
         - name: tls-cipher-suites
           value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      skipPhases:
+      - addon/kube-proxy
     joinConfiguration:
       nodeRegistration:
         kubeletExtraArgs:
         - name: provider-id
           value: proxmox://{{ ds.meta_data.instance_id }}
+        - name: cloud-provider
+          value: external
+        - name: node-ip
+          value: NODE_ADDRESS
+        - name: rotate-server-certificates
+          value: "true"
         - name: tls-cipher-suites
           value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
     postKubeadmCommands:
     - 'test -f /run/cluster-api/bootstrap-success.complete && sed -i ''s#path: /etc/kubernetes/super-admin.conf#path:
       /etc/kubernetes/admin.conf#'' /etc/kubernetes/manifests/kube-vip.yaml'
     preKubeadmCommands:
+    - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+      && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /run/kubeadm/*.yaml
     - 'if grep -qs ''^kind: InitConfiguration'' /run/kubeadm/kubeadm.yaml /etc/kubeadm.yml;
       then sed -i ''s#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#''
       /etc/kubernetes/manifests/kube-vip.yaml; fi'
@@ -238,7 +256,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
-  name: prod-default-7a7c2726
+  name: prod-default-26f14cc5
   namespace: default
 spec:
   template:
@@ -248,8 +266,17 @@ spec:
           kubeletExtraArgs:
           - name: provider-id
             value: proxmox://{{ ds.meta_data.instance_id }}
+          - name: cloud-provider
+            value: external
+          - name: node-ip
+            value: NODE_ADDRESS
+          - name: rotate-server-certificates
+            value: "true"
           - name: tls-cipher-suites
             value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      preKubeadmCommands:
+      - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+        && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /run/kubeadm/*.yaml
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
@@ -285,7 +312,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: prod-default-7a7c2726
+          name: prod-default-26f14cc5
       clusterName: prod
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600

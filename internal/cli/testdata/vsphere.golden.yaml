@@ -71,6 +71,8 @@ spec:
 apiVersion: controlplane.cluster.x-k8s.io/v1beta2
 kind: KubeadmControlPlane
 metadata:
+  annotations:
+    controlplane.cluster.x-k8s.io/skip-kube-proxy: ""
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
@@ -78,6 +80,22 @@ metadata:
   namespace: default
 spec:
   kubeadmConfigSpec:
+    clusterConfiguration:
+      apiServer:
+        extraArgs:
+        - name: profiling
+          value: "false"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      controllerManager:
+        extraArgs:
+        - name: profiling
+          value: "false"
+      imageRepository: registry.k8s.io
+      scheduler:
+        extraArgs:
+        - name: profiling
+          value: "false"
     files:
     - content: |
         apiVersion: v1
@@ -121,14 +139,24 @@ spec:
         kubeletExtraArgs:
         - name: cloud-provider
           value: external
+        - name: rotate-server-certificates
+          value: "true"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         - name: node-labels
           value: topology.kubernetes.io/zone=east
         name: '{{ local_hostname }}'
+      skipPhases:
+      - addon/kube-proxy
     joinConfiguration:
       nodeRegistration:
         kubeletExtraArgs:
         - name: cloud-provider
           value: external
+        - name: rotate-server-certificates
+          value: "true"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
         - name: node-labels
           value: topology.kubernetes.io/zone=east
         name: '{{ local_hostname }}'
@@ -229,7 +257,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
-  name: prod-east-da23398e
+  name: prod-east-1999ac09
   namespace: default
 spec:
   template:
@@ -239,6 +267,10 @@ spec:
           kubeletExtraArgs:
           - name: cloud-provider
             value: external
+          - name: rotate-server-certificates
+            value: "true"
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           - name: node-labels
             value: topology.kubernetes.io/zone=east
           name: '{{ local_hostname }}'
@@ -280,7 +312,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: prod-east-da23398e
+          name: prod-east-1999ac09
       clusterName: prod
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600
@@ -361,7 +393,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
-  name: prod-west-c34e776c
+  name: prod-west-325377a7
   namespace: default
 spec:
   template:
@@ -371,6 +403,10 @@ spec:
           kubeletExtraArgs:
           - name: cloud-provider
             value: external
+          - name: rotate-server-certificates
+            value: "true"
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
           - name: node-labels
             value: topology.kubernetes.io/zone=west
           name: '{{ local_hostname }}'
@@ -412,7 +448,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: prod-west-c34e776c
+          name: prod-west-325377a7
       clusterName: prod
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600

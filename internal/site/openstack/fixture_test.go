@@ -39,7 +39,8 @@ func newScene(t testing.TB) *scene {
 		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{},
 	}}}
 	s.options.Secret = func(context.Context, string) (site.Credentials, error) { return s.secret, nil }
-	s.site.Name, s.site.Spec.Credentials, s.cluster.Namespace, s.cluster.Name = "cloud", "cloud", "default", "prod"
+	s.site.Name, s.cluster.Namespace, s.cluster.Name = "cloud", "default", "prod"
+	s.site.Spec.Credentials, s.site.Spec.WorkloadCredentials = "cloud", "cloud-workloads"
 	return s.withImage(imageName, "1.34.3").withCluster(`site: cloud, version: "1.34", nodeGroups: [{name: web, replicas: 2}]`).withSite(`
 		authURL: "https://127.0.0.1:5000/v3", externalNetwork: public,
 		flavors: [{name: m1.large, cpu: 4, memory: 8Gi}, {name: m1.medium, cpu: 2, memory: 4Gi}, {name: m1.small, cpu: 1, memory: 2Gi}]`)

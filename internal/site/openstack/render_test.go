@@ -2,6 +2,7 @@ package openstack_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,6 +27,13 @@ func asYAML(t *testing.T, value any) string {
 func TestConformance(t *testing.T) {
 	s := newScene(t).withSite(`flavors: [{name: a, cpu: 2, memory: 4Gi}, {name: b, cpu: 2, memory: 8Gi}, {name: c, cpu: 4, memory: 4Gi}, {name: d, cpu: 8, memory: 16Gi}]`)
 	sitetest.Run(t, provider, s.site, s.images[0], harness.Assets(t, "upstream", "cluster-api-provider-openstack", "crds"))
+}
+
+func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) { sitetest.Frozen(t, provider, 2) }
+
+func TestObjectsAndTheirMachinesFitUpstreamsCRDs(t *testing.T) {
+	objects := append(sitetest.Frozen(t, provider, 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "openstack"))...)
+	sitetest.RequireFit(t, objects, harness.Assets(t, "upstream", "cluster-api", "crds"), harness.Assets(t, "upstream", "cluster-api-provider-openstack", "crds"))
 }
 
 func TestEverySettingReachesObjectsThatUpstreamAccepts(t *testing.T) {

@@ -26,7 +26,7 @@ func sampleSite() *v1.Site {
 		Proxmox: &v1.ProxmoxSite{
 			URL: "https://127.0.0.1:8006", Nodes: []string{"pve1", "pve2", "pve3"}, Storage: "ceph", ProxmoxNetwork: v1.ProxmoxNetwork{Bridge: "vmbr0"},
 		},
-		Credentials: "pve",
+		Credentials: "pve", WorkloadCredentials: "pve-workloads",
 		Networks: []v1.SiteNetwork{{
 			Name: "lab", CIDR: "192.0.2.0/24", Gateway: "192.0.2.1", DNS: []string{"192.0.2.2"},
 			EndpointAddresses: []string{"192.0.2.10-192.0.2.19"}, NodeAddresses: []string{"192.0.2.20-192.0.2.199"}, ServiceAddresses: []string{"192.0.2.200-192.0.2.250"},

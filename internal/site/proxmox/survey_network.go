@@ -51,7 +51,7 @@ func (c *connection) surveyNetwork(ctx context.Context, settings *v1.ProxmoxSite
 			settings.Nodes = append(settings.Nodes, host)
 		}
 	}
-	network.EndpointAddresses, network.NodeAddresses = site.SplitAddresses(free[0])
+	site.SplitAddresses(&network, free[0])
 	return network, nil
 }
 

@@ -86,7 +86,7 @@ func TestAClusterGrowsIntoAWiderPoolAndNoticesNoOtherNetwork(t *testing.T) {
 	l.web.Replicas = new(int32(4))
 	grown := l.start().Revision.Reserved
 	require.Equal(t, v1.Reservation{
-		Network: "lab", Endpoint: "192.0.2.10", NodeAddresses: []string{"192.0.2.20-192.0.2.26", "192.0.2.64-192.0.2.65"}, MachineIDs: "100000-100999",
+		Network: "lab", Endpoint: "192.0.2.10", NodeAddresses: []string{"192.0.2.20-192.0.2.26", "192.0.2.64-192.0.2.65"}, ServiceAddresses: []string{"192.0.2.200-192.0.2.207"}, MachineIDs: "100000-100999",
 	}, grown)
 
 	l.web.Replicas, l.cluster.Spec.Revision = new(int32(1)), "refreshed"

@@ -1,6 +1,7 @@
 package sitetest
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,13 +21,24 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// Frozen renders STEM.revision.yaml as the cluster prod, and wants STEM.objects.yaml. No flag rewrites that.
-func Frozen(t *testing.T, provider site.Provider, stem string) render.Objects {
+// Frozen renders testdata/renderer-N.revision.yaml as the cluster prod, for each renderer
+// from a site's first on, and wants renderer-N.objects.yaml. No flag rewrites that.
+func Frozen(t *testing.T, provider site.Provider, first int) (objects render.Objects) {
 	t.Helper()
+	for number := first; number <= render.Revision; number++ {
+		objects = append(objects, frozen(t, provider, number)...)
+	}
+	return objects
+}
+
+func frozen(t *testing.T, provider site.Provider, number int) render.Objects {
+	t.Helper()
+	stem := fmt.Sprint("testdata/renderer-", number)
 	stored, err := os.ReadFile(stem + ".revision.yaml")
-	require.NoError(t, err)
+	require.NoError(t, err, "a new renderer needs a revision that uses all that it adds")
 	var revision v1.ClusterRevisionSpec
 	require.NoError(t, yaml.UnmarshalStrict(stored, &revision))
+	require.EqualValues(t, number, revision.Renderer)
 	objects, err := render.Renderer{Key: types.NamespacedName{Namespace: "default", Name: "prod"}, Revision: &revision, Provider: provider}.All()
 	require.NoError(t, err)
 
@@ -37,6 +49,10 @@ func Frozen(t *testing.T, provider site.Provider, stem string) render.Objects {
 		got.WriteString("---\n" + string(text))
 	}
 	want, err := os.ReadFile(stem + ".objects.yaml")
+	if os.IsNotExist(err) {
+		require.NoError(t, os.WriteFile(stem+".objects.yaml", []byte(got.String()), 0o644))
+		t.Fatalf("%s.objects.yaml is now written; read it, and commit it", stem)
+	}
 	require.NoError(t, err)
 	require.Equal(t, string(want), got.String(), "THIS WOULD REPLACE THE MACHINES of clusters that nobody changed: see render.Revision")
 	return objects

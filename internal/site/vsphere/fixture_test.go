@@ -41,9 +41,9 @@ func offlineLab(t testing.TB) lab {
 		VSphereLocation: v1.VSphereLocation{ResourcePool: "DC0_C0_RP1", Datastore: "LocalDS_0", Folder: "kubernetes"},
 		Zones:           []v1.VSphereZone{{Name: "west", VSphereLocation: v1.VSphereLocation{ResourcePool: "DC0_C1/Resources", Datastore: "LocalDS_1"}}},
 	}
-	at := &v1.Site{ObjectMeta: metav1.ObjectMeta{Name: "vc"}, Spec: v1.SiteSpec{VSphere: settings, Credentials: "vc", Networks: []v1.SiteNetwork{{
+	at := &v1.Site{ObjectMeta: metav1.ObjectMeta{Name: "vc"}, Spec: v1.SiteSpec{VSphere: settings, Credentials: "vc", WorkloadCredentials: "vc-workloads", Networks: []v1.SiteNetwork{{
 		Name: "lab", CIDR: "192.0.2.0/24", Gateway: "192.0.2.1", DNS: []string{"192.0.2.2"},
-		EndpointAddresses: []string{"192.0.2.10-192.0.2.19"}, NodeAddresses: []string{"192.0.2.20-192.0.2.199"},
+		EndpointAddresses: []string{"192.0.2.10-192.0.2.19"}, NodeAddresses: []string{"192.0.2.20-192.0.2.199"}, ServiceAddresses: []string{"192.0.2.200-192.0.2.250"},
 	}}}}
 	return lab{Lab: sitetest.NewLab(t, provider, at, sampleImage("ubuntu", "ubuntu-2404-kube-v1.34.3")), settings: settings, network: &at.Spec.Networks[0]}
 }

@@ -48,11 +48,11 @@ func TestConformance(t *testing.T) {
 }
 
 func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) {
-	sitetest.Frozen(t, provider, "testdata/renderer-2")
+	sitetest.Frozen(t, provider, 2)
 }
 
 func TestObjectsAndTheirMachinesFitUpstreamsCRDs(t *testing.T) {
-	objects := slices.Concat(sitetest.Frozen(t, provider, "testdata/renderer-2"), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "vsphere")))
+	objects := slices.Concat(sitetest.Frozen(t, provider, 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "vsphere")))
 	for _, system := range says("debian", "rocky", "flatcar") {
 		l := offlineLab(t)
 		l.useDHCP()
@@ -82,7 +82,7 @@ func TestAClusterMovesBetweenDHCPAndTheLedger(t *testing.T) {
 	pool := l.network.NodeAddresses
 	l.useDHCP()
 	cluster := l.Start()
-	require.Equal(t, v1.Reservation{Network: "lab", Endpoint: "192.0.2.10"}, cluster.Revision.Reserved)
+	require.Equal(t, v1.Reservation{Network: "lab", Endpoint: "192.0.2.10", ServiceAddresses: says("192.0.2.200-192.0.2.207")}, cluster.Revision.Reserved)
 	require.True(t, machineOf(t, cluster, "web").Network.Devices[0].DHCP4)
 	require.Empty(t, provider.Render(cluster.Revision).More)
 

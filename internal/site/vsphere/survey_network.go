@@ -38,7 +38,7 @@ func (c *connection) surveyNetwork(ctx context.Context, addresses string) (*enti
 			known = append(known, fmt.Sprintf("%s on %s", seen.subnet, seen.portGroup.name))
 			if len(free) == 1 && seen.subnet.Contains(free[0].From()) && seen.subnet.Contains(free[0].To()) {
 				network := v1.SiteNetwork{Name: "default", CIDR: seen.subnet.String(), Gateway: seen.gateway, DNS: seen.dns}
-				network.EndpointAddresses, network.NodeAddresses = site.SplitAddresses(free[0])
+				site.SplitAddresses(&network, free[0])
 				return seen.portGroup, network, nil
 			}
 		}

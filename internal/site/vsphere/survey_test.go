@@ -56,9 +56,9 @@ func TestASurveyProposesASiteThatPasses(t *testing.T) {
 	require.Equal(t, v1.VSphereLocation{ResourcePool: "DC0_C1/Resources", Datastore: "LocalDS_1"}, l.Site.Spec.VSphere.VSphereLocation)
 	require.Equal(t, []v1.SiteNetwork{{
 		Name: "default", CIDR: "192.0.2.0/24", Gateway: "192.0.2.1", DNS: says("192.0.2.2"),
-		EndpointAddresses: says("192.0.2.10-192.0.2.18"), NodeAddresses: says("192.0.2.19-192.0.2.99"),
+		EndpointAddresses: says("192.0.2.10-192.0.2.18"), NodeAddresses: says("192.0.2.19-192.0.2.83"), ServiceAddresses: says("192.0.2.84-192.0.2.99"),
 	}}, l.Site.Spec.Networks)
-	l.Site.Spec.Credentials = "vc"
+	l.Site.Spec.Credentials, l.Site.Spec.WorkloadCredentials = "vc", "vc-workloads"
 	l.Expect()
 
 	l.Do(vspheretest.Must(l.Finder.VirtualMachine(t.Context(), templatePath))(t).Destroy(t.Context()))
