@@ -55,7 +55,7 @@ func (r *clusterReconciler) accept(ctx context.Context, s *scope) (*v1.ClusterRe
 		return nil, err
 	}
 	if p.NeedsApproval && s.cluster.Annotations[v1.AnnotationApprovedPlan] != p.ID {
-		s.held = &v1.HeldPlan{PlanSummary: p.PlanSummary, Changes: p.Changes}
+		s.held = &v1.HeldPlan{PlanSummary: p.PlanSummary, Changes: append([]v1.MachineChange{}, p.Changes...)}
 		return nil, nil //nolint:nilnil // The hold is in the scope.
 	}
 	r.announce(ctx, cluster, p)

@@ -1,0 +1,380 @@
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha2
+kind: ProxmoxCluster
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop
+  namespace: default
+spec:
+  allowedNodes:
+  - pve1
+  - pve2
+  - pve3
+  controlPlaneEndpoint:
+    host: api.shop.example.org
+    port: 6443
+  credentialsRef:
+    name: site-credentials-ea9eab8b82
+  dnsServers:
+  - 192.0.2.2
+  ipv4Config:
+    addresses:
+    - 192.0.2.20-192.0.2.28
+    gateway: 192.0.2.1
+    prefix: 24
+  schedulerHints:
+    memoryAdjustment: 100
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha2
+kind: ProxmoxMachineTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop-control-plane-278879b1
+  namespace: default
+spec:
+  template:
+    spec:
+      description: Made by Slipway from ubuntu-2404-kube-v1.35.9
+      full: true
+      memoryMiB: 4096
+      network:
+        networkDevices:
+        - bridge: vmbr0
+          model: virtio
+          name: net0
+      numCores: 2
+      numSockets: 1
+      storage: ceph
+      tags:
+      - slipway-ea9eab8b82
+      templateSelector:
+        matchPolicy: uniqueSubset
+        matchTags:
+        - ubuntu-2404-kube-v1.35.9
+      vmIDRange:
+        end: 100999
+        start: 100000
+---
+apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+kind: KubeadmControlPlane
+metadata:
+  annotations:
+    controlplane.cluster.x-k8s.io/skip-kube-proxy: ""
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop-control-plane-9cc70
+  namespace: default
+spec:
+  kubeadmConfigSpec:
+    clusterConfiguration:
+      apiServer:
+        certSANs:
+        - api.shop.example.org
+        extraArgs:
+        - name: profiling
+          value: "false"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      controllerManager:
+        extraArgs:
+        - name: profiling
+          value: "false"
+      imageRepository: registry.k8s.io
+      scheduler:
+        extraArgs:
+        - name: profiling
+          value: "false"
+    files:
+    - content: |
+        apiVersion: v1
+        kind: Pod
+        metadata:
+          name: kube-vip
+          namespace: kube-system
+        spec:
+          hostNetwork: true
+          priorityClassName: system-node-critical
+          hostAliases:
+            - {ip: 127.0.0.1, hostnames: [kubernetes]}
+          containers:
+            - name: kube-vip
+              image: ghcr.io/kube-vip/kube-vip:v1.2.4
+              args: [manager, --prometheusHTTPServer=]
+              env:
+                - {name: address, value: "198.51.100.1"}
+                - {name: port, value: "6443"}
+                - {name: vip_subnet, value: "32"}
+                - {name: vip_arp, value: "false"}
+                - {name: vip_interface, value: lo}
+                - {name: bgp_enable, value: "true"}
+                - {name: bgp_routerid, value: NODE_ADDRESS}
+                - {name: bgp_as, value: "64601"}
+                - {name: bgp_peers, value: "192.0.2.1:64512"}
+                - {name: cp_enable, value: "true"}
+                - {name: cp_namespace, value: kube-system}
+                - {name: vip_leaderelection, value: "true"}
+                - {name: vip_leaseduration, value: "15"}
+                - {name: vip_renewdeadline, value: "10"}
+                - {name: vip_retryperiod, value: "2"}
+              securityContext:
+                capabilities: {add: [NET_ADMIN, NET_RAW], drop: [ALL]}
+              volumeMounts:
+                - {name: kubeconfig, mountPath: /etc/kubernetes/admin.conf, readOnly: true}
+          volumes:
+            - name: kubeconfig
+              hostPath:
+                path: /etc/kubernetes/admin.conf
+                type: File
+      path: /etc/kubernetes/manifests/kube-vip.yaml
+      permissions: "0600"
+    initConfiguration:
+      nodeRegistration:
+        kubeletExtraArgs:
+        - name: provider-id
+          value: proxmox://{{ ds.meta_data.instance_id }}
+        - name: cloud-provider
+          value: external
+        - name: node-ip
+          value: NODE_ADDRESS
+        - name: rotate-server-certificates
+          value: "true"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      skipPhases:
+      - addon/kube-proxy
+    joinConfiguration:
+      nodeRegistration:
+        kubeletExtraArgs:
+        - name: provider-id
+          value: proxmox://{{ ds.meta_data.instance_id }}
+        - name: cloud-provider
+          value: external
+        - name: node-ip
+          value: NODE_ADDRESS
+        - name: rotate-server-certificates
+          value: "true"
+        - name: tls-cipher-suites
+          value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+    postKubeadmCommands:
+    - 'test -f /run/cluster-api/bootstrap-success.complete && sed -i ''s#path: /etc/kubernetes/super-admin.conf#path:
+      /etc/kubernetes/admin.conf#'' /etc/kubernetes/manifests/kube-vip.yaml'
+    preKubeadmCommands:
+    - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+      && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /run/kubeadm/*.yaml
+    - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+      && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /etc/kubernetes/manifests/kube-vip.yaml
+    - 'if grep -qs ''^kind: InitConfiguration'' /run/kubeadm/kubeadm.yaml /etc/kubeadm.yml;
+      then sed -i ''s#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#''
+      /etc/kubernetes/manifests/kube-vip.yaml; fi'
+  machineNaming:
+    template: shop-cp-{{ .random }}
+  machineTemplate:
+    spec:
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
+      infrastructureRef:
+        apiGroup: infrastructure.cluster.x-k8s.io
+        kind: ProxmoxMachineTemplate
+        name: shop-control-plane-278879b1
+  replicas: 1
+  rollout:
+    before:
+      certificatesExpiryDays: 30
+    strategy:
+      type: RollingUpdate
+  version: v1.35.9
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop-control-plane-9cc70
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: shop
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: shop
+      cluster.x-k8s.io/control-plane: ""
+---
+apiVersion: infrastructure.cluster.x-k8s.io/v1alpha2
+kind: ProxmoxMachineTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop-default-47aa4ea3
+  namespace: default
+spec:
+  template:
+    spec:
+      description: Made by Slipway from ubuntu-2404-kube-v1.35.9
+      full: true
+      memoryMiB: 16384
+      network:
+        networkDevices:
+        - bridge: vmbr0
+          model: virtio
+          name: net0
+      numCores: 4
+      numSockets: 1
+      storage: ceph
+      tags:
+      - slipway-ea9eab8b82
+      templateSelector:
+        matchPolicy: uniqueSubset
+        matchTags:
+        - ubuntu-2404-kube-v1.35.9
+      vmIDRange:
+        end: 100999
+        start: 100000
+---
+apiVersion: bootstrap.cluster.x-k8s.io/v1beta2
+kind: KubeadmConfigTemplate
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop-default-e3f1a75a
+  namespace: default
+spec:
+  template:
+    spec:
+      joinConfiguration:
+        nodeRegistration:
+          kubeletExtraArgs:
+          - name: provider-id
+            value: proxmox://{{ ds.meta_data.instance_id }}
+          - name: cloud-provider
+            value: external
+          - name: node-ip
+            value: NODE_ADDRESS
+          - name: rotate-server-certificates
+            value: "true"
+          - name: tls-cipher-suites
+            value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
+      preKubeadmCommands:
+      - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+        && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /run/kubeadm/*.yaml
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineDeployment
+metadata:
+  annotations:
+    capacity.cluster-autoscaler.kubernetes.io/cpu: "4"
+    capacity.cluster-autoscaler.kubernetes.io/labels: kubernetes.io/arch=amd64,node-role.kubernetes.io/worker=,slipway.dev/node-group=default,topology.kubernetes.io/region=pve
+    capacity.cluster-autoscaler.kubernetes.io/memory: 16Gi
+    cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size: "6"
+    cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size: "2"
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop-default-d2b6e
+  namespace: default
+spec:
+  clusterName: shop
+  deletion:
+    order: Oldest
+  machineNaming:
+    template: shop-default-{{ .random }}
+  rollout:
+    strategy:
+      type: RollingUpdate
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: shop
+      cluster.x-k8s.io/deployment-name: shop-default-d2b6e
+      slipway.dev/node-group: default
+  template:
+    metadata:
+      labels:
+        cluster.x-k8s.io/cluster-name: shop
+        cluster.x-k8s.io/deployment-name: shop-default-d2b6e
+        slipway.dev/node-group: default
+    spec:
+      bootstrap:
+        configRef:
+          apiGroup: bootstrap.cluster.x-k8s.io
+          kind: KubeadmConfigTemplate
+          name: shop-default-e3f1a75a
+      clusterName: shop
+      deletion:
+        nodeVolumeDetachTimeoutSeconds: 600
+      infrastructureRef:
+        apiGroup: infrastructure.cluster.x-k8s.io
+        kind: ProxmoxMachineTemplate
+        name: shop-default-47aa4ea3
+      version: v1.35.9
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: MachineHealthCheck
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop-default-d2b6e
+  namespace: default
+spec:
+  checks:
+    nodeStartupTimeoutSeconds: 1200
+    unhealthyNodeConditions:
+    - status: "False"
+      timeoutSeconds: 300
+      type: Ready
+    - status: Unknown
+      timeoutSeconds: 300
+      type: Ready
+  clusterName: shop
+  remediation:
+    triggerIf:
+      unhealthyLessThanOrEqualTo: 1
+  selector:
+    matchLabels:
+      cluster.x-k8s.io/cluster-name: shop
+      cluster.x-k8s.io/deployment-name: shop-default-d2b6e
+      slipway.dev/node-group: default
+---
+apiVersion: cluster.x-k8s.io/v1beta2
+kind: Cluster
+metadata:
+  labels:
+    cluster.x-k8s.io/cluster-name: shop
+    slipway.dev/cluster-id: ea9eab8b82
+  name: shop
+  namespace: default
+spec:
+  clusterNetwork:
+    pods:
+      cidrBlocks:
+      - 10.244.0.0/16
+    serviceDomain: cluster.local
+    services:
+      cidrBlocks:
+      - 10.96.0.0/16
+  controlPlaneRef:
+    apiGroup: controlplane.cluster.x-k8s.io
+    kind: KubeadmControlPlane
+    name: shop-control-plane-9cc70
+  infrastructureRef:
+    apiGroup: infrastructure.cluster.x-k8s.io
+    kind: ProxmoxCluster
+    name: shop
