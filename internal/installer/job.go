@@ -85,6 +85,7 @@ type Result struct {
 	// Doubts are what Check would not refuse.
 	Doubts []Failure
 
+	// Fetched and Failure pass only between the processes.
 	Fetched []byte
 	Failure *Failure
 }

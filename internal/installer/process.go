@@ -17,6 +17,9 @@ const (
 	// HookTimeout bounds each wait for a chart's hooks.
 	HookTimeout = 5 * time.Minute
 
+	// ComputeLimit bounds the processor time of a job, which mostly waits.
+	ComputeLimit = 2 * time.Minute
+
 	checkTimeout = 45 * time.Second
 	jobTimeout   = 3 * HookTimeout
 	// checksAtOnce is low since a check only computes.
@@ -63,7 +66,7 @@ func (p *Processes) Do(ctx context.Context, job Job) (Result, error) {
 	if len(result.Fetched) > 0 && len(result.Fetched) <= maxCachedBytes {
 		p.fetched.Add(source, result.Fetched, cacheLifetime)
 	}
-	if result.Failure != nil {
+	if result.Fetched = nil; result.Failure != nil {
 		return result, result.Failure
 	}
 	return result, nil
@@ -102,6 +105,10 @@ func (p *Processes) run(ctx context.Context, job Job, limit time.Duration) (resu
 		return result, json.Unmarshal(output.Bytes(), &result)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return result, &Failure{Kind: Unreachable, What: "it took too long to fetch, render or install", Cure: "check its repository, and the loops in its templates"}
+	case ctx.Err() != nil:
+		return result, ctx.Err()
+	case cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime() > ComputeLimit-time.Second:
+		return result, &Failure{What: "the chart computes for longer than it may", Cure: "check the loops in its templates"}
 	case strings.Contains(text, "out of memory"), strings.Contains(text, "cannot allocate memory"), strings.Contains(text, "stack overflow"):
 		return result, &Failure{What: "the chart needs more memory than it may have", Cure: "check the loops in its templates"}
 	}

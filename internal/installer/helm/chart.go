@@ -4,53 +4,84 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
-	"helm.sh/helm/v4/pkg/action"
-	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
 	"github.com/slipway-k8s/slipway/internal/finding"
-	"github.com/slipway-k8s/slipway/internal/installer"
 )
 
 // values are a chart's, whose shape only the chart knows.
 type values = map[string]any
 
-// load returns the chart, and all values that are laid over its own.
-func (w *work) load(ctx context.Context) (*chart.Chart, values, error) {
+// source is what a release is made from.
+type source struct {
+	chart *chart.Chart
+	// values are laid over the chart's own.
+	values values
+	// folder has the objects in the crds folders of the chart, and of the subcharts that are on.
+	folder objects
+	// plain has a manifest's objects. Its chart is empty, so that they never pass for a template, and are stored only once.
+	plain objects
+}
+
+func (w *work) load(ctx context.Context) (*source, error) {
 	if w.Addon.Chart == nil {
-		wrapped, err := w.wrapManifest(ctx)
-		return wrapped, values{}, err
+		plain, err := w.loadManifest(ctx)
+		empty := &chart.Chart{Metadata: &chart.Metadata{APIVersion: chart.APIVersionV2, Name: w.Addon.Name, Version: cmp.Or(w.Addon.Version(), "0.0.0")}}
+		return &source{chart: empty, values: values{}, plain: plain}, err
 	}
 	all, err := w.values()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	archive, err := w.fetch(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	// Helm drops subcharts that are switched off from the chart that it is given, so each use gets its own.
 	var copies [2]*chart.Chart
 	for i := range copies {
-		if copies[i], err = loader.LoadArchive(bytes.NewReader(archive)); err != nil {
-			return nil, nil, failed("repository", "what it gives is not a chart that Helm can read: "+err.Error(), "check the repository")
+		if copies[i], err = unpack(archive); err != nil {
+			// It is not worth keeping, since the repository may be mended.
+			w.result.Fetched = nil
+			return nil, err
 		}
 	}
-	if copies[0].Metadata.Type == "library" {
-		return nil, nil, failed("chart", "this is a library chart, which cannot be installed", "name a chart that uses it")
+	if err := w.validateValues(copies[1], all); err != nil {
+		return nil, err
 	}
-	return copies[0], all, validateValues(copies[1], all)
+	from := &source{chart: copies[0], values: all}
+	for _, file := range copies[1].CRDObjects() {
+		more, err := parse(file.File.Data)
+		if err != nil {
+			return nil, failed("chart", file.Filename+": "+err.Error(), "have the chart mended")
+		}
+		from.folder = append(from.folder, more...)
+	}
+	return from, nil
 }
 
+func unpack(archive []byte) (*chart.Chart, error) {
+	loaded, err := loader.LoadArchive(bytes.NewReader(archive))
+	if err != nil {
+		return nil, failed("repository", "what it gives is not a chart that Helm can read: "+err.Error(), "check the repository")
+	}
+	if loaded.Metadata.Type == "library" {
+		return nil, failed("chart", "this is a library chart, which cannot be installed", "name a chart that uses it")
+	}
+	for _, needed := range loaded.Metadata.Dependencies {
+		if !slices.ContainsFunc(loaded.Dependencies(), func(sub *chart.Chart) bool { return sub.Name() == needed.Name }) {
+			return nil, failed("chart", "the chart was packed without its subchart "+needed.Name, `have it packed again, after "helm dependency build"`)
+		}
+	}
+	return loaded, nil
+}
+
+// values returns Slipway's, under the user's, under those from Secrets.
 func (w *work) values() (values, error) {
 	all := values{}
 	for _, open := range []*runtime.RawExtension{w.Addon.Defaults, w.Addon.Values} {
@@ -62,107 +93,43 @@ func (w *work) values() (values, error) {
 			all = loader.MergeMaps(all, layer)
 		}
 	}
+	w.secretValues = values{}
 	for i, text := range w.Secret.Values {
 		var layer values
 		if yaml.Unmarshal(text, &layer) != nil {
 			return nil, failed(finding.Element("valuesFrom", i), "the Secret's entry is not YAML with keys and values", "write it as in the chart's values.yaml")
 		}
-		all, w.secrets = loader.MergeMaps(all, layer), append(w.secrets, textsOf(layer)...)
+		all, w.secretValues, w.secrets = loader.MergeMaps(all, layer), loader.MergeMaps(w.secretValues, layer), append(w.secrets, textsOf(layer)...)
 	}
 	return all, nil
 }
 
-// wrapManifest makes a chart of plain objects, so that Helm keeps track of them. They are a file of it, and never a template.
-func (w *work) wrapManifest(ctx context.Context) (*chart.Chart, error) {
-	text, field := []byte(w.Secret.Objects), "from"
-	if manifest := w.Addon.Manifest; manifest != nil && manifest.Content != "" {
-		text, field = []byte(manifest.Content), "content"
-	} else if manifest != nil && manifest.URL != "" {
-		var err error
-		if text, err = w.fetch(ctx); err != nil {
+func (w *work) loadManifest(ctx context.Context) (objects, error) {
+	const cure = `try it with "kubectl apply --dry-run=client"`
+	switch manifest := w.Addon.Manifest; {
+	case manifest != nil && manifest.Content != "":
+		all, err := parse([]byte(manifest.Content))
+		if err != nil {
+			return nil, failed("content", err.Error(), cure)
+		}
+		return all, nil
+	case manifest != nil && manifest.URL != "":
+		text, err := w.fetch(ctx)
+		if err != nil {
 			return nil, err
 		}
-		field = w.sourceField()
-	}
-	objects, err := parse(text)
-	if err != nil {
-		if w.Secret.Objects != "" {
-			return nil, failed(field, "the Secret's entry is not a stream of Kubernetes objects", `try it with "kubectl apply --dry-run=client"`)
+		all, err := parse(text)
+		if err != nil {
+			return nil, failed(w.sourceField(), err.Error(), cure)
 		}
-		return nil, failed(field, err.Error(), `try it with "kubectl apply --dry-run=client"`)
+		return all, nil
 	}
-	for _, object := range objects {
-		if w.Secret.Objects != "" {
-			w.secrets = append(w.secrets, secretTextsOf(object)...)
-		}
-	}
-	if text, err = encode(objects); err != nil {
-		return nil, err
-	}
-	return &chart.Chart{
-		Metadata:  &chart.Metadata{APIVersion: chart.APIVersionV2, Name: w.Addon.Name, Version: cmp.Or(w.Addon.Version(), "0.0.0")},
-		Files:     []*common.File{{Name: "objects.yaml", Data: text}},
-		Templates: []*common.File{{Name: "templates/objects.yaml", Data: []byte(`{{ .Files.Get "objects.yaml" }}`)}},
-	}, nil
-}
-
-// check renders the release with no cluster.
-func (w *work) check(ctx context.Context) error {
-	loaded, all, err := w.load(ctx)
+	all, err := parse([]byte(w.Secret.Objects))
 	if err != nil {
-		return err
+		return nil, failed("from", "the Secret's entry is not a stream of Kubernetes objects", cure)
 	}
-	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !chartutil.IsCompatibleRange(wanted, w.Kubernetes) {
-		return failed("version", fmt.Sprintf("the chart needs Kubernetes %s, and the cluster has %s", wanted, w.Kubernetes), "choose a version of it that fits")
+	for _, object := range all {
+		w.secrets = append(w.secrets, secretTextsOf(object)...)
 	}
-	if w.Addon.Values != nil {
-		var own values
-		_ = yaml.Unmarshal(w.Addon.Values.Raw, &own)
-		w.doubtSlips("values", own, loaded.Values)
-	}
-	_, err = w.render(ctx, loaded, all)
-	if err != nil && asksCluster(loaded) {
-		w.result.Doubts = append(w.result.Doubts, installer.Failure{
-			Field: "values", What: "the chart looks at the cluster, and without one does not render: " + err.Error(), Cure: "correct the values, unless the cluster has what it misses",
-		})
-	} else if err != nil {
-		return failed("values", "the chart does not render: "+err.Error(), "correct the values")
-	}
-	return nil
-}
-
-// render returns the release's objects, less its hooks and CRDs.
-func (w *work) render(ctx context.Context, loaded *chart.Chart, all values) (string, error) {
-	install := w.newInstall(action.NewConfiguration(), w.postRenderer(nil))
-	install.DryRunStrategy = action.DryRunClient
-	var err error
-	if install.KubeVersion, err = common.ParseKubeVersion(w.Kubernetes); err != nil {
-		return "", err
-	}
-	made, err := asRelease(install.RunWithContext(ctx, loaded, all))
-	if err != nil {
-		return "", err
-	}
-	return made.Manifest, nil
-}
-
-func asksCluster(loaded *chart.Chart) bool {
-	return slices.ContainsFunc(loaded.Dependencies(), asksCluster) || slices.ContainsFunc(loaded.Templates, func(template *common.File) bool {
-		return bytes.Contains(template.Data, []byte("lookup ")) || bytes.Contains(template.Data, []byte(".APIVersions"))
-	})
-}
-
-// doubtSlips names keys that the chart does not have, and that are close to one that it has. Helm ignores those.
-func (w *work) doubtSlips(at string, given, known values) {
-	for _, key := range slices.Sorted(maps.Keys(given)) {
-		inner, isKnown := known[key]
-		if deeper, ok := given[key].(values); ok && isKnown {
-			theirs, _ := inner.(values)
-			w.doubtSlips(at+"."+key, deeper, theirs)
-		} else if near := finding.Nearest(key, slices.Sorted(maps.Keys(known))); !isKnown && near != "" {
-			w.result.Doubts = append(w.result.Doubts, installer.Failure{
-				Field: "values", What: "the chart has no " + strings.TrimPrefix(at+"."+key, "values."), Cure: "did you mean " + finding.Quote(near) + "?",
-			})
-		}
-	}
+	return all, nil
 }

@@ -1,24 +1,19 @@
 package helm
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"helm.sh/helm/v4/pkg/action"
-	"helm.sh/helm/v4/pkg/kube"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
@@ -29,15 +24,17 @@ import (
 )
 
 const (
-	maxHistory      = 5
-	establishWithin = time.Minute
+	maxHistory = 5
+	pollEvery  = 100 * time.Millisecond
 )
 
 // cluster is a connection to one, in the form that Helm takes. It reads no file and no variable.
 type cluster struct {
+	namespace string
 	loader    clientcmd.ClientConfig
 	config    *rest.Config
 	clients   *kubernetes.Clientset
+	objects   *dynamic.DynamicClient
 	discovery discovery.CachedDiscoveryInterface
 	mapper    *restmapper.DeferredDiscoveryRESTMapper
 	helm      *action.Configuration
@@ -46,17 +43,20 @@ type cluster struct {
 func (w *work) connect() (*cluster, error) {
 	file, err := clientcmd.Load(w.Kubeconfig)
 	if err != nil {
-		return nil, fmt.Errorf("reading the cluster's kubeconfig: %w", err)
+		return nil, errors.New("the cluster's kubeconfig cannot be read")
 	}
 	var overrides clientcmd.ConfigOverrides
 	overrides.Context.Namespace = w.Addon.Namespace
-	c := &cluster{loader: clientcmd.NewDefaultClientConfig(*file, &overrides), helm: action.NewConfiguration()}
+	c := &cluster{namespace: w.Addon.Namespace, loader: clientcmd.NewDefaultClientConfig(*file, &overrides), helm: action.NewConfiguration()}
 	if c.config, err = c.loader.ClientConfig(); err != nil {
 		return nil, err
 	}
 	c.config.QPS, c.config.WarningHandler = -1, rest.NoWarnings{}
 	c.config.Proxy = func(*http.Request) (*url.URL, error) { return nil, nil } //nolint:nilnil // That is how none is said.
 	if c.clients, err = kubernetes.NewForConfig(c.config); err != nil {
+		return nil, err
+	}
+	if c.objects, err = dynamic.NewForConfig(c.config); err != nil {
 		return nil, err
 	}
 	c.discovery = memory.NewMemCacheClient(c.clients.Discovery())
@@ -78,72 +78,42 @@ func (c *cluster) ToRESTMapper() (meta.RESTMapper, error) { return c.mapper, nil
 
 func (c *cluster) ToRawKubeConfigLoader() clientcmd.ClientConfig { return c.loader }
 
-// markAsHelms lets the release have an object that was made ahead of it.
-func (w *work) markAsHelms(object metav1.Object, more map[string]string) {
-	labels := map[string]string{"app.kubernetes.io/managed-by": "Helm"}
-	annotations := map[string]string{"meta.helm.sh/release-name": w.Addon.Name, "meta.helm.sh/release-namespace": w.Addon.Namespace}
-	maps.Copy(labels, object.GetLabels())
-	maps.Copy(annotations, object.GetAnnotations())
-	maps.Copy(annotations, more)
-	delete(annotations, "postrenderer.helm.sh/postrender-filename")
-	object.SetLabels(labels)
-	object.SetAnnotations(annotations)
+// clientFor fails with a meta.NoKindMatchError if the cluster does not serve the object's kind in that version.
+func (c *cluster) clientFor(object *unstructured.Unstructured) (dynamic.ResourceInterface, error) {
+	kind := object.GroupVersionKind()
+	mapping, err := c.mapper.RESTMapping(kind.GroupKind(), kind.Version)
+	if err != nil {
+		return nil, err
+	}
+	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
+		return c.objects.Resource(mapping.Resource), nil
+	}
+	return c.objects.Resource(mapping.Resource).Namespace(cmp.Or(object.GetNamespace(), c.namespace)), nil
 }
 
-// ensureNamespaces makes the release's own, and those that the cloud's credentials go to. Uninstalling leaves them.
-func (w *work) ensureNamespaces(ctx context.Context, c *cluster) error {
-	names := []string{w.Addon.Namespace}
-	if w.Addon.CloudCredentials {
-		all, _ := parse([]byte(w.Secret.Objects))
-		for _, object := range all {
-			names = append(names, w.namespaceOf(object))
-		}
+// find returns an object as the cluster has it, or nil.
+func (c *cluster) find(ctx context.Context, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	var live *unstructured.Unstructured
+	client, err := c.clientFor(object)
+	if err == nil {
+		live, err = client.Get(ctx, object.GetName(), metav1.GetOptions{})
 	}
-	for _, name := range slices.Compact(names) {
-		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		w.markAsHelms(namespace, nil)
-		if _, err := c.clients.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
-			return err
-		}
+	if meta.IsNoMatchError(err) || apierrors.IsNotFound(err) {
+		return nil, nil //nolint:nilnil // To be absent is no failure.
 	}
-	return nil
+	return live, err
 }
 
-// define applies CRDs, and waits until their kinds are served.
-func (w *work) define(ctx context.Context, c *cluster, definitions objects) error {
-	if len(definitions) == 0 {
-		return nil
+// remove deletes the very object that find returned.
+func (c *cluster) remove(ctx context.Context, live *unstructured.Unstructured) error {
+	client, err := c.clientFor(live)
+	if err == nil {
+		err = client.Delete(ctx, live.GetName(), metav1.DeleteOptions{
+			PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: metav1.NewUIDPreconditions(string(live.GetUID())),
+		})
 	}
-	generic, err := dynamic.NewForConfig(c.config)
-	if err != nil {
-		return err
-	}
-	crds := generic.Resource(apiextensionsv1.SchemeGroupVersion.WithResource("customresourcedefinitions"))
-	for _, definition := range definitions {
-		// Another tool may have made it a part of the release, from which it would now be pruned.
-		w.markAsHelms(definition, map[string]string{kube.ResourcePolicyAnno: kube.KeepPolicy})
-		definition.SetNamespace("")
-		delete(definition.Object, "status")
-		if _, err := crds.Apply(ctx, definition.GetName(), definition, metav1.ApplyOptions{FieldManager: fieldManager, Force: true}); err != nil {
-			return fmt.Errorf("applying the CRD %s: %w", definition.GetName(), err)
-		}
-	}
-	waiting := slices.Clone(definitions)
-	err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, establishWithin, true, func(ctx context.Context) (bool, error) {
-		for c.mapper.Reset(); len(waiting) > 0; waiting = waiting[1:] {
-			var crd apiextensionsv1.CustomResourceDefinition
-			live, err := crds.Get(ctx, waiting[0].GetName(), metav1.GetOptions{})
-			if err == nil {
-				err = runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &crd)
-			}
-			if err != nil || !apihelpers.IsCRDConditionTrue(&crd, apiextensionsv1.Established) {
-				return false, err
-			}
-		}
-		return true, nil
-	})
-	if err != nil {
-		return fmt.Errorf("waiting for the CRD %s: %w", waiting[0].GetName(), err)
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("deleting %s: %w", describe(live), err)
 	}
 	return nil
 }

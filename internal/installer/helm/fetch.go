@@ -1,18 +1,22 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
@@ -29,8 +33,9 @@ import (
 )
 
 const (
-	maxArchive = 8 << 20
-	maxIndex   = 64 << 20
+	maxArchive   = 8 << 20
+	maxIndex     = 64 << 20
+	fetchTimeout = 3 * time.Minute
 )
 
 func (w *work) sourceField() string {
@@ -40,11 +45,13 @@ func (w *work) sourceField() string {
 	return "repository"
 }
 
-// fetch returns the add-on's chart, or the manifest at its URL. Its errors repeat nothing that a server sent.
+// fetch returns the add-on's chart, or the manifest at its URL. Of what a server sent, its errors repeat only an index's names.
 func (w *work) fetch(ctx context.Context) (data []byte, err error) {
 	if w.Fetched != nil {
 		return w.Fetched, nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
 	var address string
 	switch chart, pods := w.Addon.Chart, w.Addon.Pods; {
 	case chart == nil:
@@ -77,7 +84,7 @@ func (w *work) fetch(ctx context.Context) (data []byte, err error) {
 	if err != nil {
 		return nil, w.explain(source, err)
 	}
-	w.result.Fetched = data
+	w.Fetched, w.result.Fetched = data, data
 	return data, nil
 }
 
@@ -95,11 +102,7 @@ func (w *work) explain(source *url.URL, err error) error {
 		}
 		return failure
 	}
-	if fromRegistry, ok := errors.AsType[*transport.Error](err); ok {
-		err = statusError(fromRegistry.StatusCode)
-	} else if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err
-	}
+	err = causeOf(err)
 	shown := url.URL{Scheme: source.Scheme, Host: source.Host, Path: source.Path}
 	failure := &installer.Failure{Field: w.sourceField(), What: fmt.Sprintf("cannot fetch from %s: %s", &shown, site.Steady(err))}
 	switch status, _ := errors.AsType[statusError](err); {
@@ -109,12 +112,32 @@ func (w *work) explain(source *url.URL, err error) error {
 		failure.Field, failure.Cure = "version", fmt.Sprintf("check that it has %s %s", w.Addon.Chart.Name, w.Addon.Chart.Version)
 	case status == http.StatusNotFound:
 		failure.Cure = "check the URL"
-	case strings.Contains(err.Error(), "x509:"):
+	case errors.As(err, new(*tls.CertificateVerificationError)):
 		failure.Cure = "add its certificate authority to the Site's caBundle"
 	default:
 		failure.Kind, failure.Cure = installer.Unreachable, "check that the manager can reach it, or give the Site a proxy or a mirror"
 	}
 	return failure
+}
+
+// causeOf drops errors that may quote an answer, which could be that of a server that a tenant cannot reach.
+func causeOf(err error) error {
+	if fromRegistry, ok := errors.AsType[*transport.Error](err); ok {
+		return statusError(fromRegistry.StatusCode)
+	}
+	if status, ok := errors.AsType[statusError](err); ok {
+		return status
+	}
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return certificate
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network
+	}
+	if slow, ok := errors.AsType[net.Error](err); ok && slow.Timeout() {
+		return errors.New("it does not answer in time")
+	}
+	return errors.New("it does not answer as a repository does")
 }
 
 // get shows the login only to the source's own server.
@@ -132,7 +155,7 @@ func (w *work) get(ctx context.Context, way *road, source, target *url.URL, limi
 			next.Header.Del("Authorization")
 		}
 		if len(earlier) >= maxRedirects {
-			return errors.New("it redirects without end")
+			return failed("", "it redirects without end", "check the URL")
 		}
 		return nil
 	}}
@@ -157,7 +180,7 @@ func readAtMost(from io.Reader, limit int64) ([]byte, error) {
 
 func hasChecksum(data []byte, want string) bool {
 	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:]) == strings.TrimPrefix(want, "sha256:")
+	return strings.EqualFold(hex.EncodeToString(sum[:]), strings.TrimPrefix(want, "sha256:"))
 }
 
 type indexEntry struct {
@@ -198,10 +221,13 @@ func (w *work) fromIndex(ctx context.Context, way *road, source *url.URL, chart 
 		return nil, failed("", "the repository lists the chart at something that is no web address", "have its index corrected")
 	case target.Scheme == "oci":
 		repository, last := path.Split(target.Path)
-		chartName, _, _ := strings.Cut(last, ":")
+		chartName, tag, _ := strings.Cut(last, ":")
 		target.Path = repository
-		w.Username = ""
-		return w.pull(ctx, way, target, &v1.Chart{Name: chartName, Version: entries[i].Version})
+		if serverOf(target) != serverOf(source) {
+			w.Username = ""
+		}
+		way.plain = false
+		return w.pull(ctx, way, target, &v1.Chart{Name: chartName, Version: cmp.Or(tag, entries[i].Version)})
 	}
 	data, err := w.get(ctx, way, source, target, maxArchive)
 	if err == nil && entries[i].Digest != "" && !hasChecksum(data, entries[i].Digest) {
@@ -210,21 +236,33 @@ func (w *work) fromIndex(ctx context.Context, way *road, source *url.URL, chart 
 	return data, err
 }
 
+// withTLS undoes the registry client's guess that a private address has no TLS, whose failure would hide the true one.
+type withTLS struct{ next http.RoundTripper }
+
+func (t withTLS) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Response == nil {
+		request = request.Clone(request.Context())
+		request.URL.Scheme = "https"
+	}
+	return t.next.RoundTrip(request)
+}
+
 func (w *work) pull(ctx context.Context, way *road, source *url.URL, chart *v1.Chart) ([]byte, error) {
 	var options []name.Option
+	through := http.RoundTripper(withTLS{way})
 	if way.plain {
-		options = append(options, name.Insecure)
+		options, through = append(options, name.Insecure), way
 	}
 	// A tag has no place for a plus.
 	tag, err := name.NewTag(source.Host+path.Join("/", source.Path, chart.Name)+":"+strings.ReplaceAll(chart.Version, "+", "_"), options...)
-	if err != nil {
+	if err != nil || strings.Contains(chart.Name, "..") {
 		return nil, failed("", "no registry can hold a chart of that name there", "write the repository and the chart in lower case")
 	}
 	login := authn.Anonymous
 	if w.Username != "" {
 		login = &authn.Basic{Username: w.Username, Password: w.Password}
 	}
-	image, err := remote.Image(tag, remote.WithContext(ctx), remote.WithTransport(way), remote.WithAuth(login))
+	image, err := remote.Image(tag, remote.WithContext(ctx), remote.WithTransport(through), remote.WithAuth(login))
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"strings"
@@ -26,7 +27,7 @@ func Serve(input io.Reader, output io.Writer, started func()) error {
 		return err
 	}
 	started()
-	if err := limitMemory(); err != nil {
+	if err := limitResources(); err != nil {
 		return err
 	}
 	// Helm logs values.
@@ -41,6 +42,8 @@ type work struct {
 	result installer.Result
 	// secrets are the texts that no message may repeat.
 	secrets []string
+	// secretValues are the values that came from Secrets.
+	secretValues values
 }
 
 // Do does a job in this process.
@@ -53,14 +56,17 @@ func Do(ctx context.Context, job installer.Job) installer.Result {
 	case installer.Install:
 		err = w.install(ctx)
 	case installer.Uninstall:
-		err = w.uninstall()
+		err = w.uninstall(ctx)
+	default:
+		err = fmt.Errorf("there is no action %q", job.Action)
 	}
 	if err != nil {
 		failure, ok := errors.AsType[*installer.Failure](err)
 		if !ok {
 			failure = &installer.Failure{What: err.Error()}
 		}
-		failure.What, failure.Cure = w.fitToShow(failure.What), cmp.Or(failure.Cure, "correct its chart, values or objects; it is tried again meanwhile")
+		failure.What = w.fitToShow(failure.What)
+		failure.Cure = cmp.Or(w.fitToShow(failure.Cure), "correct its chart, values or objects; it is tried again meanwhile")
 		w.result.Failure = failure
 	}
 	for i, doubt := range w.result.Doubts {

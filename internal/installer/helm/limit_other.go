@@ -2,5 +2,5 @@
 
 package helm
 
-// limitMemory does nothing where the kernel does not count a Go program's heap against a limit.
-func limitMemory() error { return nil }
+// limitResources does nothing where the kernel does not count a Go program's heap against a limit.
+func limitResources() error { return nil }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
@@ -30,24 +30,32 @@ func parse(text []byte) (all objects, _ error) {
 		if err == nil {
 			err = utilyaml.Unmarshal(document, &object.Object)
 		}
-		switch {
-		case err != nil:
+		if err == nil && len(object.Object) > 0 {
+			all, err = appendItems(all, object)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("document %d: %w", number, err)
-		case len(object.Object) == 0:
-		case object.GetKind() == "" || object.GetAPIVersion() == "":
-			return nil, fmt.Errorf("document %d has no apiVersion or no kind", number)
-		case object.GetKind() == "List" && object.IsList():
-			err := object.EachListItem(func(item runtime.Object) error {
-				all = append(all, item.(*unstructured.Unstructured))
-				return nil
-			})
-			if err != nil {
-				return nil, fmt.Errorf("document %d: %w", number, err)
-			}
-		default:
-			all = append(all, object)
 		}
 	}
+}
+
+func appendItems(all objects, object *unstructured.Unstructured) (objects, error) {
+	_, hasItems := object.Object["items"]
+	switch {
+	case object.GetKind() == "" || object.GetAPIVersion() == "":
+		return nil, errors.New("an object has no apiVersion or no kind")
+	case hasItems && strings.HasSuffix(object.GetKind(), "List"):
+		for _, item := range listOf(object.Object, "items") {
+			var err error
+			if all, err = appendItems(all, &unstructured.Unstructured{Object: item}); err != nil {
+				return nil, err
+			}
+		}
+		return all, nil
+	case object.GetName() == "" && object.GetGenerateName() == "":
+		return nil, fmt.Errorf("a %s has no name, or one that is not text", object.GetKind())
+	}
+	return append(all, object), nil
 }
 
 func encode(all objects) ([]byte, error) {
@@ -62,12 +70,17 @@ func encode(all objects) ([]byte, error) {
 	return text, nil
 }
 
-func isDefinition(object *unstructured.Unstructured) bool {
-	return object.GetKind() == "CustomResourceDefinition" && object.GroupVersionKind().Group == "apiextensions.k8s.io"
+// kindOf returns the likes of "Pod" and "Job.batch".
+func kindOf(object *unstructured.Unstructured) string {
+	return object.GroupVersionKind().GroupKind().String()
+}
+
+func describe(object *unstructured.Unstructured) string {
+	return object.GetKind() + " " + object.GetName()
 }
 
 func isWorkload(object *unstructured.Unstructured) bool {
-	return object.GroupVersionKind().Group == "apps" && slices.Contains([]string{"Deployment", "DaemonSet", "StatefulSet"}, object.GetKind())
+	return slices.Contains([]string{"Deployment.apps", "DaemonSet.apps", "StatefulSet.apps"}, kindOf(object))
 }
 
 func (w *work) namespaceOf(object *unstructured.Unstructured) string {
@@ -87,40 +100,4 @@ func (w *work) noteWorkloads(manifest string) error {
 		}
 	}
 	return err
-}
-
-// postRenderer is the last to see a release's objects.
-type postRenderer struct {
-	*work
-	// define is given the CRDs. It is nil where there is no cluster.
-	define func(objects) error
-}
-
-func (w *work) postRenderer(define func(objects) error) postRenderer { return postRenderer{w, define} }
-
-// Run takes the CRDs out of the release. They have to exist before their objects are
-// read, and to outlast the release, since deleting one deletes every object of its kind.
-func (p postRenderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
-	all, err := parse(rendered.Bytes())
-	if err != nil {
-		return nil, err
-	}
-	var definitions, rest objects
-	for _, object := range all {
-		if isDefinition(object) {
-			definitions = append(definitions, object)
-		} else {
-			rest = append(rest, object)
-		}
-	}
-	if p.define != nil {
-		if err := p.define(definitions); err != nil {
-			return nil, err
-		}
-	}
-	if rest, err = p.adaptPods(rest); err != nil {
-		return nil, err
-	}
-	text, err := encode(rest)
-	return bytes.NewBuffer(text), err
 }

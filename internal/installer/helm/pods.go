@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/egress"
@@ -28,13 +29,14 @@ type fields = map[string]any
 
 // podPaths says where each kind has its pod.
 var podPaths = map[string][]string{
-	"Pod":              {"spec"},
-	"Deployment.apps":  {"spec", "template", "spec"},
-	"DaemonSet.apps":   {"spec", "template", "spec"},
-	"StatefulSet.apps": {"spec", "template", "spec"},
-	"ReplicaSet.apps":  {"spec", "template", "spec"},
-	"Job.batch":        {"spec", "template", "spec"},
-	"CronJob.batch":    {"spec", "jobTemplate", "spec", "template", "spec"},
+	"Pod":                   {"spec"},
+	"ReplicationController": {"spec", "template", "spec"},
+	"Deployment.apps":       {"spec", "template", "spec"},
+	"DaemonSet.apps":        {"spec", "template", "spec"},
+	"StatefulSet.apps":      {"spec", "template", "spec"},
+	"ReplicaSet.apps":       {"spec", "template", "spec"},
+	"Job.batch":             {"spec", "template", "spec"},
+	"CronJob.batch":         {"spec", "jobTemplate", "spec", "template", "spec"},
 }
 
 // adaptPods gives every pod the Site's mirror, proxy and authorities, and the add-on's
@@ -43,7 +45,7 @@ func (w *work) adaptPods(all objects) (objects, error) {
 	trust := strings.TrimSpace(w.Addon.Pods.CABundle + "\n" + string(w.Secret.Authority))
 	var namespaces []string
 	for _, object := range all {
-		path, hasPod := podPaths[object.GroupVersionKind().GroupKind().String()]
+		path, hasPod := podPaths[kindOf(object)]
 		found, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
 		pod, ok := found.(fields)
 		if !hasPod || !ok {
@@ -54,7 +56,7 @@ func (w *work) adaptPods(all objects) (objects, error) {
 			namespaces = append(namespaces, w.namespaceOf(object))
 		}
 		if err := w.adaptWorkload(object, trust); err != nil {
-			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
+			return nil, fmt.Errorf("%s: %w", describe(object), err)
 		}
 	}
 	for _, namespace := range namespaces {
@@ -103,7 +105,7 @@ func (w *work) adaptPod(pod fields, kind string, trusts bool) {
 		}})
 	}
 	for _, container := range slices.Concat(listOf(pod, "initContainers"), listOf(pod, "containers")) {
-		if image, ok := container["image"].(string); ok {
+		if image, _ := container["image"].(string); image != "" {
 			container["image"] = way.Image(image)
 		}
 		own := listOf(container, "env")
@@ -114,6 +116,12 @@ func (w *work) adaptPod(pod fields, kind string, trusts bool) {
 		}
 		if trusts {
 			add(container, "volumeMounts", &corev1.VolumeMount{Name: trustVolume, MountPath: trustFolder, ReadOnly: true})
+		}
+	}
+	for _, volume := range listOf(pod, "volumes") {
+		source, _ := volume["image"].(fields)
+		if image, _ := source["reference"].(string); image != "" {
+			source["reference"] = way.Image(image)
 		}
 	}
 	for _, toleration := range tolerationsFor(asked.Placement, kind) {
@@ -129,7 +137,7 @@ func tolerationsFor(placement v1.Placement, kind string) (tolerations []corev1.T
 	case kind == "DaemonSet":
 		return []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
 	case placement == v1.PlaceEarly:
-		taints = append(taints, corev1.TaintNodeNotReady, "node.cloudprovider.kubernetes.io/uninitialized")
+		taints = append(taints, corev1.TaintNodeNotReady, "node.cloudprovider.kubernetes.io/uninitialized", clusterv1.NodeUninitializedTaint.Key)
 	}
 	for _, key := range taints {
 		tolerations = append(tolerations, corev1.Toleration{Key: key, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule})

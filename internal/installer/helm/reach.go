@@ -29,9 +29,10 @@ const (
 // road is the way to one source. It carries no credential of the manager's, and
 // for a tenant's source does not lead to what only the manager's host can reach.
 type road struct {
-	next    *http.Transport
-	guarded bool
-	// open has the HOST:PORT of each server that the operator has named.
+	// The operator chose the proxies, so only direct looks at the addresses that it dials.
+	direct, proxied *http.Transport
+	guarded         bool
+	// open has the HOST:PORT of each repository that the operator has named.
 	open []string
 	// plain lets requests go without TLS.
 	plain bool
@@ -39,20 +40,16 @@ type road struct {
 
 func (w *work) roadTo(source *url.URL, plain bool) (*road, error) {
 	reach := w.Reach
-	if !w.Addon.Pinned && len(reach.Allowed) > 0 && !slices.ContainsFunc(reach.Allowed, func(allowed string) bool { return isBelow(source, allowed) }) {
+	if !reach.Trusted && len(reach.Allowed) > 0 && !slices.ContainsFunc(reach.Allowed, func(allowed string) bool { return isBelow(source, allowed) }) {
 		return nil, failed(w.sourceField(), "the Site allows charts and manifests only from "+finding.Choices(reach.Allowed), "use one of those, or "+allowCure)
 	}
-	proxies := &httpproxy.Config{HTTPProxy: reach.HTTPProxy, HTTPSProxy: reach.HTTPSProxy, NoProxy: reach.NoProxy}
-	if reach.HTTPProxy+reach.HTTPSProxy == "" {
-		proxies = httpproxy.FromEnvironment()
-	}
 	r := &road{guarded: !reach.Trusted, plain: plain}
-	for _, named := range append([]string{proxies.HTTPProxy, proxies.HTTPSProxy}, reach.Allowed...) {
-		if !strings.Contains(named, "://") {
-			named = "http://" + named
-		}
-		if parsed, err := url.Parse(named); err == nil && parsed.Host != "" {
+	for _, allowed := range reach.Allowed {
+		if parsed, err := url.Parse(allowed); err == nil {
 			r.open = append(r.open, serverOf(parsed))
+			if parsed.Scheme == "oci" && plain {
+				r.open = append(r.open, serverOf(&url.URL{Scheme: "http", Host: parsed.Host}))
+			}
 		}
 	}
 	roots, err := x509.SystemCertPool()
@@ -60,11 +57,16 @@ func (w *work) roadTo(source *url.URL, plain bool) (*road, error) {
 		roots = x509.NewCertPool()
 	}
 	roots.AppendCertsFromPEM([]byte(w.Addon.Pods.CABundle))
-	proxy := proxies.ProxyFunc()
-	r.next = &http.Transport{
-		Proxy:       func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
-		DialContext: r.dial, TLSClientConfig: &tls.Config{RootCAs: roots}, TLSHandshakeTimeout: dialTimeout, ResponseHeaderTimeout: 2 * dialTimeout,
+	r.direct = &http.Transport{DialContext: r.dial, TLSClientConfig: &tls.Config{RootCAs: roots}, TLSHandshakeTimeout: dialTimeout, ResponseHeaderTimeout: 2 * dialTimeout}
+
+	proxies := &httpproxy.Config{HTTPProxy: reach.HTTPProxy, HTTPSProxy: reach.HTTPSProxy, NoProxy: reach.NoProxy}
+	if reach.HTTPProxy+reach.HTTPSProxy == "" {
+		proxies = httpproxy.FromEnvironment()
 	}
+	proxy := proxies.ProxyFunc()
+	r.proxied = r.direct.Clone()
+	r.proxied.Proxy = func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
+	r.proxied.DialContext = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	return r, nil
 }
 
@@ -93,7 +95,10 @@ func (r *road) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	return r.next.RoundTrip(request)
+	if proxy, _ := r.proxied.Proxy(request); proxy != nil {
+		return r.proxied.RoundTrip(request)
+	}
+	return r.direct.RoundTrip(request)
 }
 
 func (r *road) dial(ctx context.Context, network, server string) (net.Conn, error) {
@@ -109,16 +114,24 @@ func (r *road) dial(ctx context.Context, network, server string) (net.Conn, erro
 }
 
 func (r *road) admit(address netip.Addr) error {
-	if address = address.Unmap().WithZone(""); r.guarded && (!address.IsGlobalUnicast() || isOwn(address)) {
+	if !r.guarded {
+		return nil
+	}
+	own, err := net.InterfaceAddrs()
+	if err == nil && isHostsOwn(address, own) {
 		return &installer.Failure{What: address.String() + " is the manager's own host, or only it can reach that", Cure: "use another source, or " + allowCure}
 	}
-	return nil
+	return err
 }
 
-func isOwn(address netip.Addr) bool {
-	own, err := net.InterfaceAddrs()
-	return err != nil || slices.ContainsFunc(own, func(candidate net.Addr) bool {
-		prefix, _ := netip.ParsePrefix(candidate.String())
+// metadataServices are those that clouds have outside the link-local ranges.
+var metadataServices = []netip.Addr{netip.MustParseAddr("100.100.100.200"), netip.MustParseAddr("fd00:ec2::254")}
+
+// isHostsOwn reports whether an address leads to the host with these interfaces, or to what trusts that host.
+func isHostsOwn(address netip.Addr, interfaces []net.Addr) bool {
+	address = address.Unmap().WithZone("")
+	return !address.IsGlobalUnicast() || slices.Contains(metadataServices, address) || slices.ContainsFunc(interfaces, func(own net.Addr) bool {
+		prefix, _ := netip.ParsePrefix(own.String())
 		return prefix.Addr() == address
 	})
 }
