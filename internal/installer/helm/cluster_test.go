@@ -2,7 +2,6 @@ package helm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -79,9 +78,7 @@ func (b bench) install(job installer.Job) bool {
 func (b bench) refuse(job installer.Job) *installer.Failure {
 	b.Helper()
 	_, err := b.do(b.Context(), installer.Install, job)
-	failure, ok := errors.AsType[*installer.Failure](err)
-	require.True(b, ok, "the error is %v", err)
-	return failure
+	return failureOf(b.T, err)
 }
 
 func (b bench) uninstall() bool {

@@ -102,6 +102,9 @@ func (w *work) explain(source *url.URL, err error) error {
 		}
 		return failure
 	}
+	if errors.Is(err, http.ErrSchemeMismatch) {
+		return failed(w.sourceField(), source.Host+" answers without TLS", plainCure)
+	}
 	err = causeOf(err)
 	shown := url.URL{Scheme: source.Scheme, Host: source.Host, Path: source.Path}
 	failure := &installer.Failure{Field: w.sourceField(), What: fmt.Sprintf("cannot fetch from %s: %s", &shown, site.Steady(err))}

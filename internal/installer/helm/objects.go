@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -58,14 +59,20 @@ func appendItems(all objects, object *unstructured.Unstructured) (objects, error
 	return append(all, object), nil
 }
 
+// encode writes each kind last. Helm adds a line to a document, which a text at its end would take as its own.
 func encode(all objects) ([]byte, error) {
 	var text []byte
 	for _, object := range all {
-		document, err := yaml.Marshal(object.Object)
-		if err != nil {
-			return nil, err
+		rest := maps.Clone(object.Object)
+		delete(rest, "kind")
+		text = append(text, "---\n"...)
+		for _, part := range []fields{rest, {"kind": object.GetKind()}} {
+			lines, err := yaml.Marshal(part)
+			if err != nil {
+				return nil, err
+			}
+			text = append(text, lines...)
 		}
-		text = append(append(text, "---\n"...), document...)
 	}
 	return text, nil
 }

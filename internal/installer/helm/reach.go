@@ -24,6 +24,7 @@ import (
 const (
 	dialTimeout = 10 * time.Second
 	allowCure   = "ask for it to be added to the Site's allowedRepositories"
+	plainCure   = "use a source with TLS; a mirror without it needs plainHTTP: true"
 )
 
 // road is the way to one source. It carries no credential of the manager's, and
@@ -87,7 +88,7 @@ func serverOf(address *url.URL) string {
 // RoundTrip sees every redirect too.
 func (r *road) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Scheme != "https" && !r.plain {
-		return nil, &installer.Failure{What: request.URL.Host + " would have to be asked without TLS", Cure: "use a source with TLS; a mirror without it needs plainHTTP: true"}
+		return nil, &installer.Failure{What: request.URL.Host + " would have to be asked without TLS", Cure: plainCure}
 	}
 	// Behind a proxy, this is the only look at the address.
 	if address, err := netip.ParseAddr(request.URL.Hostname()); err == nil && !slices.Contains(r.open, serverOf(request.URL)) {
