@@ -64,6 +64,12 @@ bench-versions: ## Measure the version solver
 bench-checks: ## Measure the checks against a slow Proxmox and a slow vCenter, neither of them real
 	go test -run '^$$' -bench . -benchtime 5x -count 5 -p 1 ./internal/site/proxmox ./internal/site/vsphere
 
+.PHONY: bench-mirror
+bench-mirror: build ## Measure the mirror's copy beside skopeo, and its memory
+	for benchmark in Memory Skopeo; do \
+		SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -v -tags bench -run '^$$' -bench $$benchmark -benchtime 1x -timeout 30m ./test/mirror || exit; \
+	done
+
 .PHONY: node-binaries
 node-binaries:
 	hack/node-binaries.sh 1.34.3 $(NODE_BINARIES)/1.34.3

@@ -112,7 +112,7 @@ type AddonPods struct {
 	MaxReplicas int32 `json:"maxReplicas,omitempty"`
 
 	Mirror     string   `json:"mirror,omitempty"`
-	PlainHTTP  bool     `json:"plainHTTP,omitempty"`
+	Flat       bool     `json:"flat,omitempty"`
 	HTTPProxy  string   `json:"httpProxy,omitempty"`
 	HTTPSProxy string   `json:"httpsProxy,omitempty"`
 	NoProxy    []string `json:"noProxy,omitempty"`

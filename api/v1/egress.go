@@ -19,7 +19,17 @@ type Registry struct {
 	// PlainHTTP speaks to the mirror without TLS. Default: false.
 	// +optional
 	PlainHTTP bool `json:"plainHTTP,omitempty"`
+
+	// Layout is nested, as above, or flat, for a mirror that was filled for magnum-cluster-api. Default: nested.
+	// +optional
+	Layout string `json:"layout,omitempty"`
 }
+
+// The layouts of a mirror.
+const (
+	LayoutNested = "nested"
+	LayoutFlat   = "flat"
+)
 
 // Proxy is a forward proxy.
 type Proxy struct {

@@ -76,7 +76,7 @@ func (c Cluster) build() *builder {
 		added := &b.addons[i]
 		added.Cluster = c.Name
 		if pods := &added.Pods; added.Stage != v1.StageSecrets && added.Stage != v1.StageSettings {
-			pods.Mirror, pods.PlainHTTP, pods.CABundle = way.Mirror, way.PlainHTTP, way.CABundle
+			pods.Mirror, pods.Flat, pods.CABundle = way.Mirror, way.Flat, way.CABundle
 			if way.Environment() != nil {
 				pods.HTTPProxy, pods.HTTPSProxy, pods.NoProxy = way.HTTPProxy, way.HTTPSProxy, append(slices.Clone(way.NoProxy), c.Endpoint.Host)
 			}

@@ -31,8 +31,8 @@ func (b *builder) calico(from block) {
 	installation := &values.Installation
 	// VXLAN passes a cloud's filters, which drop packets with a pod's address.
 	installation.Replicas, installation.Network.BGP, installation.Network.Pools = b.spare(), "Disabled", []calicoPool{{b.Revision.Cluster.Network.Pods, "VXLAN"}}
-	if mirror := egress.Of(b.Revision).Mirror; mirror != "" {
-		installation.Registry = mirror + "/quay.io/"
+	if way := egress.Of(b.Revision); way.Mirror != "" {
+		installation.Registry = way.Folder("quay.io") + "/"
 	}
 	definitions := from.beside()
 	definitions.Version, definitions.Repository = from.Version, from.Repository

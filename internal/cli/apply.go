@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +77,16 @@ func (a *app) carryOut(ctx context.Context, m *manager, set *spec.Set, answer an
 
 func (a *app) storeAll(ctx context.Context, m *manager, set *spec.Set, o changeOptions) ([]storedObject, error) {
 	var stored []storedObject
+	var objects []spec.Object
 	for _, object := range set.Objects() {
+		// The Stack's providers may come from that mirror.
+		if at, isSite := object.(*v1.Site); isSite && at.Spec.Registry != nil {
+			objects = slices.Insert(objects, 0, object)
+		} else {
+			objects = append(objects, object)
+		}
+	}
+	for _, object := range objects {
 		ref := spec.Ref(object)
 		outcome, err := m.store(ctx, object)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/egress"
 )
 
 // Runner runs the managers of upstream releases.
@@ -39,6 +40,8 @@ type Request struct {
 	Pin  v1.StackComponent `json:"pin"`
 	// KindsOnly leaves out the managers, and all but the CRDs.
 	KindsOnly bool `json:"kindsOnly,omitempty"`
+	// Mirror, if it names one, is asked first.
+	Mirror egress.Settings `json:"mirror,omitzero"`
 	// Image, if set, is all of the release.
 	Image *Image `json:"image,omitempty"`
 }

@@ -233,7 +233,7 @@ func (r *addonReconciler) remove(ctx context.Context, s *addonScope) (time.Durat
 
 // run does a job, unless the same has just failed. It returns a wait if the job is not done.
 func (r *addonReconciler) run(ctx context.Context, s *addonScope, job installer.Job, state v1.AddonState) (result installer.Result, again time.Duration, err error) {
-	key, next := client.ObjectKeyFromObject(s.addon), retry{job: fmt.Sprint(s.addon.UID, s.addon.Generation, job.Digest(), job.Reach, job.Password), wait: firstRetry}
+	key, next := client.ObjectKeyFromObject(s.addon), retry{job: fmt.Sprint(s.addon.UID, s.addon.Generation, job.Digest(), job.Reach.Allowed, job.Reach.HTTPProxy, job.Reach.HTTPSProxy, job.Password), wait: firstRetry}
 	if last, failed := r.retries.Load(key); failed && last.(retry).job == next.job {
 		if left := time.Until(last.(retry).after); left > 0 {
 			return result, left, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/addon"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/installer"
+	"github.com/slipway-k8s/slipway/internal/mirror"
 	"github.com/slipway-k8s/slipway/internal/site"
 )
 
@@ -81,12 +82,14 @@ func (m jobMaker) job(ctx context.Context, spec v1.ClusterAddonSpec) (job instal
 	return job, err
 }
 
-// reach takes the Site's proxy and never the cluster's own, which a tenant could point anywhere.
+// reach takes the Site's proxy and mirror and never the cluster's own, which a tenant could point anywhere.
 func (m jobMaker) reach(spec v1.ClusterAddonSpec) installer.Reach {
-	sites := cmp.Or(m.revision.Site.Registry, &v1.Registry{})
-	reach := installer.Reach{Trusted: spec.Pinned && (spec.Pods.Mirror == "" || spec.Pods.Mirror == sites.Mirror)}
+	reach := installer.Reach{Trusted: spec.Pinned}
 	if m.at == nil {
 		return reach
+	}
+	if !m.simulated {
+		reach.Mirror = mirror.OfSite(m.at.Spec)
 	}
 	if reach.Allowed = m.at.Spec.AllowedRepositories; m.at.Spec.Proxy != nil {
 		proxy := m.at.Spec.Proxy

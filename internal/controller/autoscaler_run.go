@@ -71,7 +71,7 @@ func attendantOf(key client.ObjectKey, revision *v1.ClusterRevisionSpec, pin v1.
 		return component.Attendant{}, fmt.Errorf("making the autoscaler's kubeconfig: %w", err)
 	}
 	// The program runs on the manager's host, so no tenant's own mirror or proxy may say what it is.
-	way := egress.Of(&v1.ClusterRevisionSpec{Site: revision.Site})
+	way := egress.OfSite(revision.Site)
 	return component.Attendant{
 		Cluster: key, Name: "autoscaler-" + revision.ID, Component: autoscaler.Component, Version: pin.Version,
 		Image:     component.Image{Ref: pin.Repository + ":" + pin.Version, Program: autoscaler.Program, Egress: way},

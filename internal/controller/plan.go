@@ -92,7 +92,7 @@ func (r planReconciler) answer(ctx context.Context, object *v1.ClusterPlan) erro
 func (r planReconciler) planCluster(ctx context.Context, findings *finding.List, cluster review.Cluster, status *v1.ClusterPlanStatus) error {
 	before := len(*findings)
 	refused := func() bool { return (*findings)[before:].Refused() }
-	if !cluster.Changed() {
+	if r.warnOfMirror(ctx, findings, cluster); !cluster.Changed() {
 		return nil
 	}
 	installed, err := r.hasKinds(missingProviderReport(findings, cluster, status.Stack), cluster)

@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/component"
+	"github.com/slipway-k8s/slipway/internal/egress"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/stack"
@@ -62,7 +63,15 @@ func needsFetch(c v1.Installed) bool {
 
 func (r stackReconciler) fetch(ctx context.Context, wanted *v1.Installed, was v1.Installed, pin v1.StackComponent) error {
 	pin.Version = wanted.Version
-	release, err := r.runner.Prepare(ctx, component.Request{Name: wanted.Name, Pin: pin, KindsOnly: wanted.Mode == v1.RunSimulated})
+	var sites v1.SiteList
+	if err := r.live.List(ctx, &sites); err != nil {
+		return fmt.Errorf("listing Sites: %w", err)
+	}
+	request := component.Request{Name: wanted.Name, Pin: pin, KindsOnly: wanted.Mode == v1.RunSimulated}
+	if at := firstWithMirror(sites.Items); at != nil && !r.simulated {
+		request.Mirror = egress.OfSite(at.Spec)
+	}
+	release, err := r.runner.Prepare(ctx, request)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ type Settings struct {
 	// Mirror is HOST or HOST/PREFIX, or empty.
 	Mirror    string
 	PlainHTTP bool
+	// Flat has images under their last names, and not under their hosts and paths.
+	Flat bool
 
 	HTTPProxy, HTTPSProxy string
 	NoProxy               []string
@@ -28,13 +30,16 @@ type Settings struct {
 func Of(revision *v1.ClusterRevisionSpec) Settings {
 	settings := Settings{CABundle: revision.Site.CABundle}
 	if registry := cmp.Or(revision.Cluster.Registry, revision.Site.Registry); registry != nil {
-		settings.Mirror, settings.PlainHTTP = registry.Mirror, registry.PlainHTTP
+		settings.Mirror, settings.PlainHTTP, settings.Flat = registry.Mirror, registry.PlainHTTP, registry.Layout == v1.LayoutFlat
 	}
 	if proxy := cmp.Or(revision.Cluster.Proxy, revision.Site.Proxy); proxy != nil && proxy.HTTP+proxy.HTTPS != "" {
 		settings.HTTPProxy, settings.HTTPSProxy, settings.NoProxy = proxy.HTTP, proxy.HTTPS, exceptions(revision, proxy.NoProxy)
 	}
 	return settings
 }
+
+// OfSite returns the settings for what the manager itself fetches, on which no tenant has a say.
+func OfSite(site v1.SiteSpec) Settings { return Of(&v1.ClusterRevisionSpec{Site: site}) }
 
 // privateRanges stand for the machines' subnets at a site that gives addresses itself.
 var privateRanges = []string{"10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"}
@@ -57,11 +62,8 @@ func exceptions(revision *v1.ClusterRevisionSpec, asked []string) []string {
 	return slices.DeleteFunc(slices.Compact(all), func(entry string) bool { return entry == "" || entry == "." })
 }
 
-// Image returns an image's reference in the mirror, or as it is without one.
-func (s Settings) Image(ref string) string {
-	if s.Mirror == "" || strings.HasPrefix(ref, s.Mirror+"/") {
-		return ref
-	}
+// FullName spells out the registry of a reference such as "nginx".
+func FullName(ref string) string {
 	host, path, hasHost := strings.Cut(ref, "/")
 	if !hasHost || !strings.ContainsAny(host, ".:") && host != "localhost" {
 		host, path = "docker.io", ref
@@ -72,8 +74,43 @@ func (s Settings) Image(ref string) string {
 	if host == "docker.io" && !strings.Contains(path, "/") {
 		path = "library/" + path
 	}
+	return host + "/" + path
+}
+
+// Image returns an image's reference in the mirror, or as it is without one.
+func (s Settings) Image(ref string) string {
+	if s.Mirror == "" || strings.HasPrefix(ref, s.Mirror+"/") {
+		return ref
+	}
+	host, path, _ := strings.Cut(FullName(ref), "/")
+	if s.Flat {
+		return s.Mirror + "/" + flatName(path)
+	}
 	// A repository's name has no place for a colon.
 	return s.Mirror + "/" + strings.ReplaceAll(host, ":", "-") + "/" + path
+}
+
+// flatName is the last part of a path, but for the three that magnum-cluster-api's mirrors name otherwise.
+func flatName(path string) string {
+	slash := strings.LastIndex(path, "/")
+	switch folder, last := path[:slash+1], path[slash+1:]; {
+	case folder == "calico/":
+		return path
+	case folder == "cilium/":
+		return "cilium-" + last
+	case folder == "sig-storage/" && strings.HasPrefix(last, "livenessprobe"):
+		return "csi-" + last
+	default:
+		return last
+	}
+}
+
+// Folder returns where the mirror has the images of one folder of a registry, such as registry.k8s.io/coredns.
+func (s Settings) Folder(folder string) string {
+	if s.Flat {
+		return s.Mirror
+	}
+	return s.Mirror + "/" + folder
 }
 
 // Environment returns the proxy's variables, in both of the spellings that programs read.

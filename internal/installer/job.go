@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/addon"
+	"github.com/slipway-k8s/slipway/internal/mirror"
 )
 
 // Installer does jobs. Its errors are Failures, unless it could not run at all.
@@ -46,6 +47,10 @@ type Job struct {
 	Username, Password string
 	// Fetched is the chart or manifest, if an earlier job has fetched it.
 	Fetched []byte
+	// Mirrored is the same from the Site's mirror. It is taken only if the job may have it from its source.
+	Mirrored []byte
+	// Keep leaves it in the result.
+	Keep bool
 }
 
 // Secret is what a release takes from Secrets.
@@ -67,6 +72,20 @@ type Reach struct {
 	Allowed []string
 
 	HTTPProxy, HTTPSProxy, NoProxy string
+	// Mirror is asked before the source.
+	Mirror *mirror.Registry `json:"-"`
+}
+
+// Source names the add-on's chart or manifest as a mirror does, unless it has none that is fetched.
+func Source(spec v1.ClusterAddonSpec, neededBy string) (item mirror.Item, ok bool) {
+	if chart := spec.Chart; chart != nil {
+		item, err := mirror.ChartItem(chart.Repository, chart.Name, chart.Version, neededBy)
+		return item, err == nil
+	}
+	if spec.Manifest == nil || spec.Manifest.URL == "" {
+		return item, false
+	}
+	return mirror.ManifestItem(spec.Manifest.SHA256, neededBy), true
 }
 
 // Digest covers all that reaches the cluster.
@@ -82,6 +101,8 @@ type Result struct {
 	// Changed is false if the release was as asked.
 	Changed   bool
 	Workloads []v1.ObjectRef
+	// Images are those of its pods, by their own names.
+	Images []string
 	// Doubts are what Check would not refuse.
 	Doubts []Failure
 

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/cache"
+
+	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
 const (
@@ -20,8 +22,9 @@ const (
 	// ComputeLimit bounds the processor time of a job, which mostly waits.
 	ComputeLimit = 2 * time.Minute
 
-	checkTimeout = 45 * time.Second
-	jobTimeout   = 3 * HookTimeout
+	checkTimeout  = 45 * time.Second
+	jobTimeout    = 3 * HookTimeout
+	mirrorTimeout = 20 * time.Second
 	// checksAtOnce is low since a check only computes.
 	checksAtOnce = 4
 
@@ -56,8 +59,11 @@ func (p *Processes) Do(ctx context.Context, job Job) (Result, error) {
 		limit = checkTimeout
 	}
 	source := sourceOf(job)
+	var notMirrored error
 	if known, ok := p.fetched.Get(source); ok {
 		job.Fetched = known.([]byte)
+	} else if job.Action != Uninstall {
+		job.Mirrored, notMirrored = fromMirror(ctx, job)
 	}
 	result, err := p.run(ctx, job, limit)
 	if err != nil {
@@ -66,10 +72,32 @@ func (p *Processes) Do(ctx context.Context, job Job) (Result, error) {
 	if len(result.Fetched) > 0 && len(result.Fetched) <= maxCachedBytes {
 		p.fetched.Add(source, result.Fetched, cacheLifetime)
 	}
-	if result.Fetched = nil; result.Failure != nil {
-		return result, result.Failure
+	if !job.Keep {
+		result.Fetched = nil
+	} else if result.Fetched == nil {
+		result.Fetched = job.Fetched
 	}
-	return result, nil
+	if result.Failure == nil {
+		return result, nil
+	}
+	if result.Failure.Kind == Unreachable && notMirrored != nil {
+		result.Failure.What += ", and the mirror did not give it: " + finding.Printable(notMirrored.Error())
+	}
+	return result, result.Failure
+}
+
+func fromMirror(ctx context.Context, job Job) ([]byte, error) {
+	item, isFetched := Source(job.Addon, "")
+	if !isFetched || job.Reach.Mirror == nil {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, mirrorTimeout)
+	defer cancel()
+	files, err := job.Reach.Mirror.Files(ctx, item)
+	if err != nil {
+		return nil, err
+	}
+	return files[0].Data, nil
 }
 
 // sourceOf covers all that decides what a job would fetch, so that none is given what it could not have had.
@@ -78,8 +106,7 @@ func sourceOf(job Job) string {
 	if manifest := job.Addon.Manifest; manifest != nil {
 		url = manifest.URL + " " + manifest.SHA256
 	}
-	pods := job.Addon.Pods
-	key, _ := json.Marshal([]any{job.Addon.Chart, url, job.Addon.Pinned, pods.Mirror, pods.PlainHTTP, pods.CABundle, job.Reach, job.Username, job.Password})
+	key, _ := json.Marshal([]any{job.Addon.Chart, url, job.Addon.Pinned, job.Reach.Mirror.String(), job.Addon.Pods.CABundle, job.Reach, job.Username, job.Password})
 	return string(key)
 }
 

@@ -58,7 +58,7 @@ func (b *builder) addEgress(bootstrap *bootstrapv1.KubeadmConfigSpec) {
 	}
 	if settings.Mirror != "" {
 		files = slices.Concat(files, hostsFiles(settings), []bootstrapv1.File{encodedFile(mirrorScriptPath, "0644", mirrorScript)})
-		commands = append(commands, "sh "+mirrorScriptPath+" "+shellWord(settings.Mirror))
+		commands = append(commands, "sh "+mirrorScriptPath+" "+shellWord(settings.Folder(kubernetesRegistry)))
 	}
 	if files != nil {
 		// containerd reads all of these only when it starts.
@@ -81,9 +81,8 @@ func (b *builder) addEgress(bootstrap *bootstrapv1.KubeadmConfigSpec) {
 func (b *builder) addControlPlaneEgress(bootstrap *bootstrapv1.KubeadmConfigSpec) {
 	settings, cluster := egress.Of(b.Revision), &bootstrap.ClusterConfiguration
 	if settings.Mirror != "" {
-		cluster.ImageRepository = settings.Mirror + "/" + kubernetesRegistry
-		// kubeadm adds this folder only under its default repository.
-		cluster.DNS.ImageRepository = cluster.ImageRepository + "/coredns"
+		// kubeadm adds CoreDNS's folder only under its default repository.
+		cluster.ImageRepository, cluster.DNS.ImageRepository = settings.Folder(kubernetesRegistry), settings.Folder(kubernetesRegistry+"/coredns")
 	} else if b.Revision.Renderer >= hardenedFrom {
 		// Told nothing, Cluster API would leave a mirror that was taken away in the cluster's settings.
 		cluster.ImageRepository = kubernetesRegistry
@@ -129,7 +128,8 @@ func hostsFiles(settings egress.Settings) (files []bootstrapv1.File) {
 	}
 	add(host, base)
 	for _, registry := range mirroredRegistries {
-		if registry != host {
+		// containerd can put a prefix before a path, and cannot shorten one.
+		if registry != host && !settings.Flat {
 			add(registry, base+strings.TrimPrefix(settings.Mirror, host)+"/"+registry)
 		}
 	}

@@ -22,7 +22,7 @@ func useMirror(t *testing.T, path, config string) (read func(path string) string
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(root, path)), 0o755))
 		require.NoError(t, os.WriteFile(filepath.Join(root, path), []byte(content), 0o755))
 	}
-	cmd := exec.CommandContext(t.Context(), "sh", "use-mirror.sh", "m.example/c", root)
+	cmd := exec.CommandContext(t.Context(), "sh", "use-mirror.sh", "m.example/c/registry.k8s.io", root)
 	cmd.Env = []string{"PATH=" + root + "/bin:/usr/bin:/bin"}
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, string(output))

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Has containerd read /etc/containerd/certs.d, and take the pause image from the mirror $1.
+# Has containerd read /etc/containerd/certs.d, and take the pause image from $1,
+# which is where the mirror has the images of registry.k8s.io.
 # The image's own settings are edited, since in containerd 1.7 an import would replace them.
 set -eu
 mirror=$1
@@ -23,7 +24,7 @@ awk -v mirror="$mirror" '
 	/^[ \t]*\[/ { inside = 0 }
 	/^[ \t]*\[plugins\..*\.registry\]/ { inside = found = 1; print; print setting; next }
 	inside && /^[ \t]*config_path[ \t]*=/ { next }
-	/^[ \t]*sandbox(_image)?[ \t]*=[ \t]*.registry\.k8s\.io\// { sub(/registry\.k8s\.io\//, mirror "/&") }
+	/^[ \t]*sandbox(_image)?[ \t]*=[ \t]*.registry\.k8s\.io\// { sub(/registry\.k8s\.io/, mirror) }
 	{ print }
 	END { if (!found) printf "\n[plugins.\"%s\".registry]\n%s\n", plugin, setting }
 ' "$config" >"$config.new"
@@ -32,5 +33,9 @@ mv "$config.new" "$config"
 # What the node image holds already need not be pulled again under its new name.
 systemctl start containerd
 for image in $(ctr --namespace k8s.io images list --quiet | grep '^registry\.k8s\.io/[^@]*$'); do
-	ctr --namespace k8s.io images tag --force "$image" "$mirror/$image" >/dev/null || true
+	case $mirror in
+	*/registry.k8s.io) name=${image#*/} ;;
+	*) name=${image##*/} ;;
+	esac
+	ctr --namespace k8s.io images tag --force "$image" "$mirror/$name" >/dev/null || true
 done

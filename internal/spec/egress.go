@@ -46,7 +46,10 @@ func validateSiteEgress(r finding.Report, site *v1.SiteSpec) {
 
 func validateEgress(r finding.Report, egress v1.Egress) {
 	if egress.Registry != nil {
-		validateMirror(r.Field("registry.mirror"), egress.Registry.Mirror)
+		ValidateMirror(r.Field("registry.mirror"), egress.Registry.Mirror)
+		if egress.Registry.Layout != "" {
+			validateChoice(r.Field("registry.layout"), egress.Registry.Layout, v1.LayoutNested, v1.LayoutFlat)
+		}
 	}
 	if proxy := egress.Proxy; proxy != nil {
 		validateProxyURL(r.Field("proxy.http"), proxy.HTTP)
@@ -59,7 +62,8 @@ func validateEgress(r finding.Report, egress v1.Egress) {
 	}
 }
 
-func validateMirror(r finding.Report, mirror string) {
+// ValidateMirror checks a HOST or HOST/PREFIX.
+func ValidateMirror(r finding.Report, mirror string) {
 	host, prefix, hasPrefix := strings.Cut(mirror, "/")
 	switch {
 	case mirror == "":

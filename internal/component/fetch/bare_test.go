@@ -43,7 +43,7 @@ func TestAnImageComesFromTheMirrorOnlyAsTheSiteAllows(t *testing.T) {
 		return err
 	}
 	require.NoError(t, get(plain, egress.Settings{PlainHTTP: true}))
-	require.ErrorContains(t, get(plain, egress.Settings{}), "does not have plainHTTP")
+	require.ErrorContains(t, get(plain, egress.Settings{}), "allow that with the Site's plainHTTP")
 	require.NoError(t, get(private, egress.Settings{CABundle: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: private.Certificate().Raw}))}))
 	require.ErrorContains(t, get(private, egress.Settings{}), "certificate")
 }

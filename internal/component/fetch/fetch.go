@@ -5,15 +5,18 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/version"
 	"sigs.k8s.io/cluster-api/cmd/clusterctl/client/repository"
 
 	"github.com/slipway-k8s/slipway/internal/component"
+	"github.com/slipway-k8s/slipway/internal/mirror"
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
 
@@ -37,6 +40,9 @@ func Release(ctx context.Context, folders Folders, request component.Request) (*
 	if err != nil {
 		return nil, err
 	}
+	if request.Mirror.Mirror != "" {
+		settings.mirror = mirror.Open(request.Mirror, mirror.Access{Logins: true, Waits: []time.Duration{time.Second}})
+	}
 	release := &component.Release{Name: request.Name, Version: request.Pin.Version}
 	for _, provider := range stack.Providers(request.Name) {
 		source, err := settings.repository(ctx, provider, request)
@@ -49,12 +55,24 @@ func Release(ctx context.Context, folders Folders, request component.Request) (*
 		}
 		if request.KindsOnly {
 			part = kindsOf(part)
-		} else if err := pull(ctx, folders, part.Manager, overridden(part.Manager.Image, request.Pin.Image), route{}); err != nil {
+		} else if err := settings.pull(ctx, folders, part.Manager, overridden(part.Manager.Image, request.Pin.Image)); err != nil {
 			return nil, err
 		}
 		release.Parts = append(release.Parts, part)
 	}
 	return release, nil
+}
+
+// pull takes an image from the mirror, unless that lacks it.
+func (s settings) pull(ctx context.Context, folders Folders, manager *component.Manager, image string) error {
+	err := pull(ctx, folders, manager, image, s.mirror)
+	if s.mirror == nil || !errors.Is(err, mirror.ErrMissing) {
+		return err
+	}
+	if direct := pull(ctx, folders, manager, image, nil); direct != nil {
+		return errors.Join(err, direct)
+	}
+	return nil
 }
 
 func read(ctx context.Context, source repository.Client, provider stack.Provider, release string) (component.Part, error) {

@@ -21,21 +21,18 @@ import (
 
 	"github.com/slipway-k8s/slipway/internal/component"
 	"github.com/slipway-k8s/slipway/internal/component/rootfs"
+	"github.com/slipway-k8s/slipway/internal/mirror"
 )
 
 // pull unpacks a manager's image, and completes the manager from the image's own settings.
-func pull(ctx context.Context, folders Folders, manager *component.Manager, image string, way route) (err error) {
+func pull(ctx context.Context, folders Folders, manager *component.Manager, image string, from *mirror.Registry) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("image %s: %w", image, err)
 		}
 	}()
-	reference, err := name.ParseReference(image, way.names...)
-	if err != nil {
-		return err
-	}
 	platform := imagev1.Platform{OS: "linux", Architecture: runtime.GOARCH}
-	found, err := remote.Image(reference, append(way.remote, remote.WithContext(ctx), remote.WithPlatform(platform), remote.WithAuthFromKeychain(authn.DefaultKeychain))...)
+	reference, found, err := find(ctx, image, platform, from)
 	if err != nil {
 		return err
 	}
@@ -56,6 +53,19 @@ func pull(ctx context.Context, folders Folders, manager *component.Manager, imag
 		return err
 	}
 	return complete(manager, settings.Config, dir)
+}
+
+// find goes the library's own way, without a registry to ask.
+func find(ctx context.Context, image string, platform imagev1.Platform, from *mirror.Registry) (name.Reference, imagev1.Image, error) {
+	if from != nil {
+		return from.Image(ctx, mirror.Item{Kind: mirror.Image, Name: image}, platform)
+	}
+	reference, err := name.ParseReference(image)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := remote.Image(reference, remote.WithContext(ctx), remote.WithPlatform(platform), remote.WithAuthFromKeychain(authn.DefaultKeychain))
+	return reference, found, err
 }
 
 // unpack leaves a whole image or none.

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/cluster-api/cmd/clusterctl/client/repository"
 
 	"github.com/slipway-k8s/slipway/internal/component"
+	"github.com/slipway-k8s/slipway/internal/mirror"
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
 
@@ -26,7 +28,11 @@ var fileNames = map[stack.Type]string{
 }
 
 // settings are clusterctl's, with a pin's variables on top.
-type settings struct{ config.Client }
+type settings struct {
+	config.Client
+	// mirror, if set, is asked first.
+	mirror *mirror.Registry
+}
 
 // loadSettings leaves the user's own clusterctl.yaml alone. It tends to hold a
 // cloud's credentials, which a provider would then use for every cluster.
@@ -59,15 +65,37 @@ func loadSettings(ctx context.Context, folders Folders, variables map[string]str
 	for name, value := range variables {
 		client.Variables().Set(name, value)
 	}
-	return settings{client}, nil
+	return settings{Client: client}, nil
 }
 
-// repository returns the source of one of a component's providers.
-func (s settings) repository(ctx context.Context, provider stack.Provider, request component.Request) (repository.Client, error) {
-	kind, file, location := clusterctlv1.ProviderType(provider.Type), fileNames[provider.Type], request.Pin.Manifest
+func fileOf(provider stack.Provider) string {
 	if provider.URL != "" {
-		file = path.Base(provider.URL)
+		return path.Base(provider.URL)
 	}
+	return fileNames[provider.Type]
+}
+
+// repository returns the source of one of a component's providers: the pin's own, or the mirror if that has it, or its makers'.
+func (s settings) repository(ctx context.Context, provider stack.Provider, request component.Request) (repository.Client, error) {
+	if s.mirror == nil || request.Pin.Manifest != "" {
+		return s.origin(ctx, provider, request)
+	}
+	source, version := config.NewProvider(provider.Name, s.mirror.String(), clusterctlv1.ProviderType(provider.Type)), request.Pin.Version
+	files, err := s.mirror.Files(ctx, mirror.ReleaseItem(source.ManifestLabel(), version, ""))
+	if errors.Is(err, mirror.ErrMissing) {
+		return s.origin(ctx, provider, request)
+	} else if err != nil {
+		return nil, err
+	}
+	copies := repository.NewMemoryRepository().WithPaths("", fileOf(provider)).WithDefaultVersion(version)
+	for _, file := range files {
+		copies.WithFile(version, file.Name, file.Data)
+	}
+	return repository.New(ctx, source, s, repository.InjectRepository(copies))
+}
+
+func (s settings) origin(ctx context.Context, provider stack.Provider, request component.Request) (repository.Client, error) {
+	kind, file, location := clusterctlv1.ProviderType(provider.Type), fileOf(provider), request.Pin.Manifest
 	switch known, err := s.Providers().Get(provider.Name, kind); {
 	case filepath.IsAbs(location):
 		source := config.NewProvider(provider.Name, location, kind)

@@ -1499,6 +1499,10 @@ spec:
                 description: Registry is where container images and OCI charts come
                   from.
                 properties:
+                  layout:
+                    description: 'Layout is nested, as above, or flat, for a mirror
+                      that was filled for magnum-cluster-api. Default: nested.'
+                    type: string
                   mirror:
                     description: Mirror is HOST or HOST/PREFIX. It has quay.io/cilium/cilium
                       as HOST/PREFIX/quay.io/cilium/cilium.

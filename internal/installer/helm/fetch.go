@@ -26,7 +26,6 @@ import (
 	"helm.sh/helm/v4/pkg/registry"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/egress"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/installer"
 	"github.com/slipway-k8s/slipway/internal/site"
@@ -53,25 +52,21 @@ func (w *work) fetch(ctx context.Context) (data []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	var address string
-	switch chart, pods := w.Addon.Chart, w.Addon.Pods; {
-	case chart == nil:
+	if w.Addon.Chart != nil {
+		address = w.Addon.Chart.Repository
+	} else {
 		address = w.Addon.Manifest.URL
-	case w.Addon.Pinned && pods.Mirror != "":
-		// A mirror holds a chart as it holds an image, under the host and path that it came from.
-		_, origin, _ := strings.Cut(strings.TrimSuffix(chart.Repository, "/"), "://")
-		address = "oci://" + path.Dir(egress.Settings{Mirror: pods.Mirror}.Image(origin+"/"+chart.Name))
-	default:
-		address = chart.Repository
 	}
 	source, err := url.Parse(address)
 	if err != nil {
 		return nil, failed(w.sourceField(), "the source is not a URL", "correct it")
 	}
-	mirror, _, _ := strings.Cut(w.Addon.Pods.Mirror, "/")
-	way, err := w.roadTo(source, source.Scheme == "http" || source.Scheme == "oci" && source.Host == mirror && w.Addon.Pods.PlainHTTP)
+	way, err := w.roadTo(source, source.Scheme == "http")
 	switch {
 	case err != nil:
 		return nil, err
+	case w.Mirrored != nil && (w.Addon.Chart != nil || hasChecksum(w.Mirrored, w.Addon.Manifest.SHA256)):
+		data = w.Mirrored
 	case w.Addon.Chart == nil:
 		if data, err = w.get(ctx, way, source, source, maxArchive); err == nil && !hasChecksum(data, w.Addon.Manifest.SHA256) {
 			err = failed("sha256", "what the URL gives has another checksum", "download it, see what has changed, and run sha256sum on it")
@@ -118,7 +113,7 @@ func (w *work) explain(source *url.URL, err error) error {
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		failure.Cure = "add its certificate authority to the Site's caBundle"
 	default:
-		failure.Kind, failure.Cure = installer.Unreachable, "check that the manager can reach it, or give the Site a proxy or a mirror"
+		failure.Kind, failure.Cure = installer.Unreachable, `check that the manager can reach it, or give the Site a proxy, or a mirror that "slipway mirror" has filled`
 	}
 	return failure
 }

@@ -13,6 +13,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/installer"
+	"github.com/slipway-k8s/slipway/internal/mirror"
 )
 
 func TestBothKindsOfRepositoryTakeALoginAndAPrivateAuthority(t *testing.T) {
@@ -58,25 +59,27 @@ func TestARegistryMayHandOutTokens(t *testing.T) {
 	require.Equal(t, archive, mustPass(t, job).Fetched)
 }
 
-func TestOnlyPinnedChartsComeFromTheMirror(t *testing.T) {
+func TestAChartComesFromTheMirrorIfThatHasItAndTheSiteAllowsIt(t *testing.T) {
 	t.Parallel()
-	for _, withTLS := range []bool{true, false} {
-		origin, mirror, archive := newServer(t, true, ""), newServer(t, withTLS, ""), smallChart(t)
-		origin.publish("/charts", pack(t, files{}))
-		mirror.push(t, "copies/"+strings.ReplaceAll(origin.host(), ":", "-")+"/charts/shop:1.0.0", registry.ChartLayerMediaType, archive)
-		job := origin.job(origin.URL + "/charts/")
-		job.Addon.Pods.Mirror, job.Addon.Pods.PlainHTTP = mirror.host()+"/copies", !withTLS
-		require.NotEqual(t, archive, mustPass(t, job).Fetched)
+	origin, copies := newServer(t, true, ""), newServer(t, false, "")
+	original, copied := pack(t, files{}), smallChart(t)
+	origin.publish("/charts", original)
+	job := origin.job(origin.URL + "/charts/")
+	job.Keep, job.Reach.Mirror = true, mirror.OfSite(v1.SiteSpec{Egress: v1.Egress{Registry: &v1.Registry{Mirror: copies.host() + "/copies", PlainHTTP: true}}})
+	result, err := processes().Do(t.Context(), job)
+	require.NoError(t, err)
+	require.Equal(t, original, result.Fetched)
 
-		before := origin.connections.Load()
-		job.Addon.Pinned, job.Reach = true, installer.Reach{Trusted: true}
-		require.Equal(t, archive, mustPass(t, job).Fetched)
-		require.Equal(t, before, origin.connections.Load())
+	copies.push(t, "copies/"+strings.ReplaceAll(origin.host(), ":", "-")+"/charts/shop:1.0.0", registry.ChartLayerMediaType, copied)
+	before := origin.connections.Load()
+	result, err = processes().Do(t.Context(), job)
+	require.NoError(t, err)
+	require.Equal(t, copied, result.Fetched)
+	require.Equal(t, before, origin.connections.Load())
 
-		if job.Addon.Pods.PlainHTTP = false; !withTLS {
-			require.Contains(t, mustFail(t, job).Cure, "plainHTTP: true")
-		}
-	}
+	job.Reach.Allowed = []string{origin.URL + "/other"}
+	_, err = processes().Do(t.Context(), job)
+	require.ErrorContains(t, err, "the Site allows charts and manifests only from")
 }
 
 func TestAnIndexMayPointIntoARegistry(t *testing.T) {

@@ -51,7 +51,7 @@ func (w *work) adaptPods(all objects) (objects, error) {
 		if !hasPod || !ok {
 			continue
 		}
-		w.adaptPod(pod, object.GetKind(), trust != "")
+		w.adaptPod(pod, object, trust != "")
 		if trust != "" && !slices.Contains(namespaces, w.namespaceOf(object)) {
 			namespaces = append(namespaces, w.namespaceOf(object))
 		}
@@ -89,9 +89,16 @@ func (w *work) adaptWorkload(object *unstructured.Unstructured, trust string) er
 	return unstructured.SetNestedField(object.Object, hex.EncodeToString(sum[:8]), append(metadata, "slipway.dev/settings")...)
 }
 
-func (w *work) adaptPod(pod fields, kind string, trusts bool) {
-	asked := w.Addon.Pods
-	way := egress.Settings{Mirror: asked.Mirror, HTTPProxy: asked.HTTPProxy, HTTPSProxy: asked.HTTPSProxy, NoProxy: asked.NoProxy}
+func (w *work) adaptPod(pod fields, owner *unstructured.Unstructured, trusts bool) {
+	asked, kind := w.Addon.Pods, owner.GetKind()
+	mirrored := func(image string) string {
+		// Slipway never runs a chart's tests.
+		if isTest := strings.HasPrefix(owner.GetAnnotations()["helm.sh/hook"], "test"); !isTest && hide(image, w.secrets) == image {
+			w.result.Images = append(w.result.Images, image)
+		}
+		return egress.Settings{Mirror: asked.Mirror, Flat: asked.Flat}.Image(image)
+	}
+	way := egress.Settings{HTTPProxy: asked.HTTPProxy, HTTPSProxy: asked.HTTPSProxy, NoProxy: asked.NoProxy}
 	variables := way.Environment()
 	if host, port, err := net.SplitHostPort(asked.APIServer); err == nil {
 		variables = append(variables, corev1.EnvVar{Name: "KUBERNETES_SERVICE_HOST", Value: host}, corev1.EnvVar{Name: "KUBERNETES_SERVICE_PORT", Value: port})
@@ -106,7 +113,7 @@ func (w *work) adaptPod(pod fields, kind string, trusts bool) {
 	}
 	for _, container := range slices.Concat(listOf(pod, "initContainers"), listOf(pod, "containers")) {
 		if image, _ := container["image"].(string); image != "" {
-			container["image"] = way.Image(image)
+			container["image"] = mirrored(image)
 		}
 		own := listOf(container, "env")
 		for _, variable := range variables {
@@ -121,7 +128,7 @@ func (w *work) adaptPod(pod fields, kind string, trusts bool) {
 	for _, volume := range listOf(pod, "volumes") {
 		source, _ := volume["image"].(fields)
 		if image, _ := source["reference"].(string); image != "" {
-			source["reference"] = way.Image(image)
+			source["reference"] = mirrored(image)
 		}
 	}
 	for _, toleration := range tolerationsFor(asked.Placement, kind) {

@@ -24,7 +24,7 @@ import (
 const (
 	dialTimeout = 10 * time.Second
 	allowCure   = "ask for it to be added to the Site's allowedRepositories"
-	plainCure   = "use a source with TLS; a mirror without it needs plainHTTP: true"
+	plainCure   = "use a source with TLS"
 )
 
 // road is the way to one source. It carries no credential of the manager's, and

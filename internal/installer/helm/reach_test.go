@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"helm.sh/helm/v4/pkg/registry"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/installer"
@@ -70,11 +69,9 @@ func TestATenantsSourceDoesNotLeadToTheManagersHost(t *testing.T) {
 	}
 	manifest := newJob()
 	manifest.Addon.Manifest = &v1.Manifest{URL: inside.URL + "/index.yaml"}
-	mirrored := front.job(front.URL)
-	mirrored.Addon.Pinned, mirrored.Addon.Pods.Mirror, mirrored.Reach.Allowed = true, inside.host(), nil
 	proxied := inside.job("https://" + byName)
 	proxied.Reach = installer.Reach{HTTPSProxy: "https://" + byName}
-	jobs["a manifest"], jobs["a cluster's own mirror"], jobs["the Site's proxy itself"] = manifest, mirrored, proxied
+	jobs["a manifest"], jobs["the Site's proxy itself"] = manifest, proxied
 	for name, job := range jobs {
 		require.Contains(t, mustFail(t, job).What, hostsOwn, name)
 	}
@@ -116,15 +113,11 @@ func TestAllowedRepositoriesBindAllThatATenantChose(t *testing.T) {
 	t.Parallel()
 	s := newServer(t, true, "")
 	s.publish("/other", smallChart(t))
-	s.push(t, "own/charts.example/shop:1.0.0", registry.ChartLayerMediaType, smallChart(t))
-	direct, mirrored := s.job(s.URL+"/other"), s.job("https://charts.example")
-	mirrored.Addon.Pinned, mirrored.Addon.Pods.Mirror = true, s.host()+"/own"
-	for _, job := range []installer.Job{direct, mirrored} {
-		job.Reach.Allowed = []string{s.URL + "/allowed"}
-		require.Contains(t, mustFail(t, job).What, "the Site allows charts and manifests only from")
-		job.Reach.Trusted = true
-		mustPass(t, job)
-	}
+	job := s.job(s.URL + "/other")
+	job.Reach.Allowed = []string{s.URL + "/allowed"}
+	require.Contains(t, mustFail(t, job).What, "the Site allows charts and manifests only from")
+	job.Reach.Trusted = true
+	mustPass(t, job)
 }
 
 func TestTheSitesProxyIsUsedThoughItIsOnTheManagersHost(t *testing.T) {

@@ -1,0 +1,111 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	imagev1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/mirror"
+	"github.com/slipway-k8s/slipway/test/harness"
+)
+
+const (
+	closedRange, closedProxy = "10.214.7.0/24", "10.214.7.1:3128"
+	localImages              = "/var/lib/slipway-local/images"
+	forgetImages             = `ctr -n k8s.io images rm --sync $(ctr -n k8s.io images ls -q) && test -z \"$(ctr -n k8s.io content ls -q)\" || exit 1`
+)
+
+// serveOrigins stands in for registry.k8s.io, with the container images that went into a node image.
+func serveOrigins(t *testing.T, ref string) string {
+	t.Helper()
+	var record struct{ Containers map[string]imagev1.Descriptor }
+	data, err := os.ReadFile(filepath.Join(localImages, "refs", ref+".json"))
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &record))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		repository, tag, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v2/"), "/manifests/")
+		digest := path.Base(r.URL.Path)
+		if manifest, known := record.Containers[repository+":"+tag]; known {
+			digest = manifest.Digest.String()
+			w.Header().Set("Content-Type", string(manifest.MediaType))
+		}
+		if r.URL.Path != "/v2/" {
+			http.ServeFile(w, r, filepath.Join(localImages, "blobs", strings.TrimPrefix(digest, "sha256:")))
+		}
+	}))
+	t.Cleanup(server.Close)
+	return server.Listener.Addr().String()
+}
+
+func TestAClosedSite(t *testing.T) {
+	takesLong(t)
+	p, o, registry := harness.NewLocalPlane(t, harness.Binary(t)), newOutside(t), harness.StartRegistry(t)
+	c := cluster{Plane: p, admin: p.Client(t), name: "closed"}
+	behind := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: registry})
+	o.mirror = servePrivately(t, mirrorHost, func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.UserAgent(), "containerd") {
+			o.note(&o.pulled, r.URL.Path)
+		}
+		behind.ServeHTTP(w, r)
+	})
+	p.Must(t, "apply", "-f", p.Write(t, "site.yaml", fmt.Sprintf(`apiVersion: slipway.dev/v1
+kind: Site
+metadata: {name: local}
+spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {https: "http://%s"}, caBundle: %q,
+  allowedPatches: [{kind: KubeadmControlPlane, path: /spec/kubeadmConfigSpec}, {kind: KubeadmConfigTemplate, path: /spec/template}]}
+`, closedRange, optionsMirror, closedProxy, o.mirror.authority)))
+	file := c.file(t, fmt.Sprintf(`version: %s, nodeGroups: [{name: web}], patches: [
+  {kind: KubeadmControlPlane, path: /spec/kubeadmConfigSpec/preKubeadmCommands/-, value: "%s"},
+  {kind: KubeadmConfigTemplate, path: /spec/template/spec/preKubeadmCommands/-, value: "%[2]s"}]`, harness.NodeVersion, forgetImages))
+
+	var images v1.NodeImageList
+	require.NoError(t, c.admin.List(t.Context(), &images))
+	origins := serveOrigins(t, images.Items[0].Spec.Ref)
+	p.Must(t, "mirror", "save", "bundle.tar", "-f", file, "--from", origins, "--insecure", origins, "--kubeadm", filepath.Join(harness.NodeBinaries(t), "kubeadm"))
+	loaded := harness.Decode[struct{ Items []mirror.Outcome }](t, p.Must(t, "mirror", "load", "bundle.tar", "--mirror", registry+"/cache", "--insecure", registry, "-o", "json"))
+
+	p.Must(t, "apply", "-f", file)
+	var revision v1.ClusterRevision
+	harness.Eventually(t, func(collect *assert.CollectT) {
+		assert.NoError(collect, c.admin.Get(t.Context(), inDefault(c.name), &revision))
+	})
+	o.serveProxy(t, revision.Spec.ID, closedProxy)
+	assert.NotContains(t, c.change(t, "apply", "-f", file).Stderr, "mirror")
+	workload := p.Workload(t, c.name)
+	harness.Eventually(t, func(collect *assert.CollectT) {
+		var dns appsv1.Deployment
+		require.NoError(collect, workload.Get(t.Context(), client.ObjectKey{Namespace: "kube-system", Name: "coredns"}, &dns))
+		assert.EqualValues(collect, 2, dns.Status.AvailableReplicas)
+	})
+
+	pulled := strings.Join(o.noted(&o.pulled), " ")
+	require.Len(t, loaded.Items, 8)
+	for _, item := range loaded.Items {
+		if repository, _, _ := strings.Cut(item.Name, ":"); item.Kind == mirror.Image {
+			assert.Contains(t, pulled, "/v2/cache/"+repository+"/blobs/")
+		}
+	}
+	assert.Empty(t, o.noted(&o.strays))
+
+	stored, err := os.ReadFile(filepath.Join(p.Dir, file))
+	require.NoError(t, err)
+	more := strings.Replace(string(stored), "{name: web}", "{name: web, autoscale: {max: 2}}", 1)
+	assert.Regexp(t, `the mirror lacks the image registry\.k8s\.io/autoscaling/cluster-autoscaler:v1\.34`, p.Must(t, "plan", "-f", p.Write(t, "more.yaml", more)).Stderr)
+}
