@@ -42,6 +42,8 @@ func TestInACluster(t *testing.T) {
 		"crds-of-another":   testAFolderLeavesAnotherReleasesCRD,
 		"kinds-come-and-go": testKindsMayComeLateAndGoEarly,
 		"namespaces":        testNamespacesAreSharedAndKept,
+		"failed-hook":       testAFailedHookIsNamed,
+		"large":             testARecordHasRoomForALargeManifest,
 		"refused-secret":    testARefusedObjectShowsNoSecret,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -162,9 +164,9 @@ func (b bench) awaitHook(name string, old types.UID) (uid types.UID) {
 	return uid
 }
 
-func (b bench) endHook(name string) {
+func (b bench) endHook(name string, phase corev1.PodPhase) {
 	b.Helper()
-	patch := fmt.Appendf(nil, `{"status": {"phase": %q}}`, corev1.PodSucceeded)
+	patch := fmt.Appendf(nil, `{"status": {"phase": %q}}`, phase)
 	_, err := b.cluster.clients.CoreV1().Pods(b.cluster.namespace).Patch(b.Context(), name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	require.NoError(b, err)
 }

@@ -65,19 +65,19 @@ func Do(ctx context.Context, job installer.Job) installer.Result {
 		if !ok {
 			failure = &installer.Failure{What: err.Error()}
 		}
-		failure.What = w.fitToShow(failure.What)
-		failure.Cure = cmp.Or(w.fitToShow(failure.Cure), "correct its chart, values or objects; it is tried again meanwhile")
+		failure.What = fitToShow(hide(failure.What, w.secrets))
+		failure.Cure = cmp.Or(fitToShow(failure.Cure), "correct its chart, values or objects; it is tried again meanwhile")
 		w.result.Failure = failure
 	}
 	for i, doubt := range w.result.Doubts {
-		w.result.Doubts[i].What = w.fitToShow(doubt.What)
+		w.result.Doubts[i].What = fitToShow(hide(doubt.What, w.secrets))
 	}
 	return w.result
 }
 
-func (w *work) fitToShow(message string) string {
+func fitToShow(message string) string {
 	const maxLength = 600
-	message = strings.Join(strings.Fields(hide(message, w.secrets)), " ")
+	message = strings.Join(strings.Fields(message), " ")
 	return finding.Printable(strings.ToValidUTF8(message[:min(len(message), maxLength)], ""))
 }
 

@@ -43,6 +43,7 @@ var podPaths = map[string][]string{
 // placement. Doing it here, and not through values, reaches every chart alike.
 func (w *work) adaptPods(all objects) (objects, error) {
 	trust := strings.TrimSpace(w.Addon.Pods.CABundle + "\n" + string(w.Secret.Authority))
+	way := w.egress(all)
 	var namespaces []string
 	for _, object := range all {
 		path, hasPod := podPaths[kindOf(object)]
@@ -51,7 +52,7 @@ func (w *work) adaptPods(all objects) (objects, error) {
 		if !hasPod || !ok {
 			continue
 		}
-		w.adaptPod(pod, object.GetKind(), trust != "")
+		w.adaptPod(pod, way, object.GetKind(), trust != "")
 		if trust != "" && !slices.Contains(namespaces, w.namespaceOf(object)) {
 			namespaces = append(namespaces, w.namespaceOf(object))
 		}
@@ -89,10 +90,26 @@ func (w *work) adaptWorkload(object *unstructured.Unstructured, trust string) er
 	return unstructured.SetNestedField(object.Object, hex.EncodeToString(sum[:8]), append(metadata, "slipway.dev/settings")...)
 }
 
-func (w *work) adaptPod(pod fields, kind string, trusts bool) {
+// egress adds two exceptions that nodes have no use for. Pods call their own Services by short
+// names, and others by full ones with a final dot, which the same domain without one does not match.
+func (w *work) egress(all objects) egress.Settings {
 	asked := w.Addon.Pods
-	way := egress.Settings{Mirror: asked.Mirror, HTTPProxy: asked.HTTPProxy, HTTPSProxy: asked.HTTPSProxy, NoProxy: asked.NoProxy}
-	variables := way.Environment()
+	direct := slices.Clone(asked.NoProxy)
+	for _, entry := range asked.NoProxy {
+		if strings.HasPrefix(entry, ".") && !strings.HasSuffix(entry, ".") {
+			direct = append(direct, entry+".")
+		}
+	}
+	for _, object := range all {
+		if kindOf(object) == "Service" {
+			direct = append(direct, object.GetName(), object.GetName()+"."+w.namespaceOf(object))
+		}
+	}
+	return egress.Settings{Mirror: asked.Mirror, HTTPProxy: asked.HTTPProxy, HTTPSProxy: asked.HTTPSProxy, NoProxy: direct}
+}
+
+func (w *work) adaptPod(pod fields, way egress.Settings, kind string, trusts bool) {
+	asked, variables := w.Addon.Pods, way.Environment()
 	if host, port, err := net.SplitHostPort(asked.APIServer); err == nil {
 		variables = append(variables, corev1.EnvVar{Name: "KUBERNETES_SERVICE_HOST", Value: host}, corev1.EnvVar{Name: "KUBERNETES_SERVICE_PORT", Value: port})
 		pod["dnsPolicy"] = string(corev1.DNSDefault)

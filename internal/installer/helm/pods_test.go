@@ -2,11 +2,13 @@ package helm
 
 import (
 	"fmt"
+	"net/url"
 	"slices"
 	"testing"
 
 	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/net/http/httpproxy"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -57,15 +59,33 @@ func TestEveryImageOfEveryKindGoesThroughTheMirror(t *testing.T) {
 func TestPodsGetTheProxyAndTheAPIUnlessTheyHaveTheirOwn(t *testing.T) {
 	t.Parallel()
 	job := manifestJob(workload("Deployment", "{containers: [{name: bare, env: null}, {name: own, env: [{name: https_proxy, value: theirs}]}]}"))
-	job.Addon.Pods = v1.AddonPods{HTTPSProxy: "http://proxy.example", NoProxy: []string{".svc", "10.0.0.0/8"}, APIServer: "[2001:db8::1]:6443"}
+	job.Addon.Pods = v1.AddonPods{HTTPSProxy: "http://proxy.example", NoProxy: []string{"localhost", "10.0.0.0/8"}, APIServer: "[2001:db8::1]:6443"}
 	pod := adapted(t, job).Template.Spec
 	common := []corev1.EnvVar{
-		{Name: "NO_PROXY", Value: ".svc,10.0.0.0/8"}, {Name: "no_proxy", Value: ".svc,10.0.0.0/8"},
+		{Name: "NO_PROXY", Value: "localhost,10.0.0.0/8"}, {Name: "no_proxy", Value: "localhost,10.0.0.0/8"},
 		{Name: "KUBERNETES_SERVICE_HOST", Value: "2001:db8::1"}, {Name: "KUBERNETES_SERVICE_PORT", Value: "6443"},
 	}
 	require.Equal(t, append([]corev1.EnvVar{{Name: "HTTPS_PROXY", Value: "http://proxy.example"}, {Name: "https_proxy", Value: "http://proxy.example"}}, common...), pod.Containers[0].Env)
 	require.Equal(t, append([]corev1.EnvVar{{Name: "https_proxy", Value: "theirs"}}, common...), pod.Containers[1].Env)
 	require.Equal(t, corev1.DNSDefault, pod.DNSPolicy)
+}
+
+func TestNoWayToNameAServiceLeadsToTheProxy(t *testing.T) {
+	t.Parallel()
+	job := manifestJob(workload("Deployment", plainPod) + "---\napiVersion: v1\nkind: Service\nmetadata: {name: till}\n")
+	job.Addon.Pods = v1.AddonPods{HTTPProxy: "http://proxy.example", NoProxy: []string{".svc", ".cluster.local"}}
+	variables := map[string]string{}
+	for _, variable := range adapted(t, job).Template.Spec.Containers[0].Env {
+		variables[variable.Name] = variable.Value
+	}
+	proxyFor := (&httpproxy.Config{HTTPProxy: variables["HTTP_PROXY"], NoProxy: variables["NO_PROXY"]}).ProxyFunc()
+	for host, isDirect := range map[string]bool{
+		"till:80": true, "till.market": true, "any.other.svc": true, "any.other.svc.cluster.local": true, "any.other.svc.cluster.local.": true, "till.example.org": false,
+	} {
+		proxy, err := proxyFor(&url.URL{Scheme: "http", Host: host})
+		require.NoError(t, err)
+		require.Equal(t, isDirect, proxy == nil, host)
+	}
 }
 
 func TestPodsTrustTheAuthoritiesAndRestartWithThem(t *testing.T) {

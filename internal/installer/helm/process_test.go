@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/slipway-k8s/slipway/internal/installer"
 )
@@ -25,13 +23,15 @@ func failureOf(t *testing.T, err error) *installer.Failure {
 	return failure
 }
 
+func kubeconfigOf(api *server) []byte {
+	return fmt.Appendf(nil, "current-context: a\ncontexts: [{name: a, context: {cluster: a}}]\nclusters: [{name: a, cluster: {server: %q}}]\n", api.URL)
+}
+
 func TestATemplateSeesNothingOfTheManagers(t *testing.T) {
 	t.Parallel()
 	api, folder := newServer(t, false, ""), t.TempDir()
 	kubeconfig := filepath.Join(folder, "kubeconfig")
-	require.NoError(t, clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters: map[string]*clientcmdapi.Cluster{"plane": {Server: api.URL}}, Contexts: map[string]*clientcmdapi.Context{"plane": {Cluster: "plane"}}, CurrentContext: "plane",
-	}, kubeconfig))
+	require.NoError(t, os.WriteFile(kubeconfig, kubeconfigOf(api), 0o600))
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "key"), []byte("private"), 0o600))
 	helm := processes("KUBECONFIG="+kubeconfig, "TOKEN=private")
 	for probe, want := range map[string]string{
@@ -86,6 +86,17 @@ func TestAChartIsFetchedOnceForAllWhoMayHaveIt(t *testing.T) {
 	for _, job := range []installer.Job{withoutLogin, atAnotherSite} {
 		_, err = helm.Do(t.Context(), job)
 		require.Equal(t, "repository", failureOf(t, err).Field)
+	}
+}
+
+func TestAClusterThatDoesNotAnswerIsWorthWaitingFor(t *testing.T) {
+	t.Parallel()
+	api := newServer(t, false, "")
+	api.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	job := manifestJob(configMap("main", "one"))
+	job.Kubeconfig = kubeconfigOf(api)
+	for _, job.Action = range []installer.Action{installer.Install, installer.Uninstall} {
+		require.Equal(t, installer.Unreachable, mustFail(t, job).Kind)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/storage/driver"
 
 	"github.com/slipway-k8s/slipway/internal/installer"
+	"github.com/slipway-k8s/slipway/internal/site"
 )
 
 // ownerLabel is on the releases that Slipway made. Helm carries it through anyone's upgrades.
@@ -35,7 +36,7 @@ func asRelease(made helmrelease.Releaser, err error) (*release.Release, error) {
 func (w *work) history(c *cluster) ([]*release.Release, error) {
 	stored, err := c.helm.Releases.History(w.Addon.Name)
 	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
-		return nil, &installer.Failure{Kind: installer.Unreachable, What: "cannot read the cluster's releases: " + err.Error(), Cure: "see whether its API answers"}
+		return nil, &installer.Failure{Kind: installer.Unreachable, What: "cannot read the cluster's releases: " + site.Steady(err), Cure: "see whether its API answers"}
 	}
 	revisions := make([]*release.Release, len(stored))
 	for i := range stored {
@@ -145,7 +146,10 @@ func (w *work) newUpgrade(config *action.Configuration, post postRenderer) *acti
 
 // explainRefusal goes by the text, since Helm keeps few of its errors' types.
 func explainRefusal(err error) error {
-	text := strings.TrimPrefix(err.Error(), "error while running post render on files: ")
+	if failure, ok := errors.AsType[*installer.Failure](err); ok {
+		return failure
+	}
+	text := strings.TrimPrefix(site.Steady(err), "error while running post render on files: ")
 	if _, missing, found := strings.Cut(text, "no matches for kind "); found {
 		kind, _, _ := strings.Cut(missing, "\n")
 		return &installer.Failure{Kind: installer.TooEarly, What: "the cluster has no kind " + kind, Cure: "install what defines it, and name that in after"}
@@ -155,6 +159,8 @@ func explainRefusal(err error) error {
 		return failed("", strings.TrimSuffix(object, ` in namespace ""`)+" exists, and is not this add-on's", "delete it, or leave it out of the add-on")
 	}
 	switch {
+	case strings.HasPrefix(text, "create: failed to create: ") && (strings.Contains(text, "Too long") || strings.Contains(text, "too large")):
+		return failed("", "Helm's record of the release is over the 1 MiB that a Secret holds", "split it into several add-ons")
 	case strings.Contains(text, "field is immutable"):
 		return failed("", text, "undo that change, or delete the object so that it is made anew")
 	case strings.Contains(text, " not ready. status: "):

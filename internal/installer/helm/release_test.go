@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"fmt"
 	"strings"
 
@@ -77,7 +79,7 @@ func testAKilledInstallationIsTakenUp(b bench) {
 
 	_, await := b.start(installer.Install, job)
 	b.awaitHook("setup", first)
-	b.endHook("setup")
+	b.endHook("setup", corev1.PodSucceeded)
 	await()
 	require.Equal(b, statuses{common.StatusFailed, common.StatusDeployed}, b.statuses())
 }
@@ -102,7 +104,7 @@ func testAKilledRemovalIsTakenUpOrUndone(b bench) {
 	interrupt := func(before, after types.UID) (types.UID, types.UID) {
 		kill, _ := b.start(installer.Uninstall, newJob())
 		before = b.awaitHook("before", before)
-		b.endHook("before")
+		b.endHook("before", corev1.PodSucceeded)
 		after = b.awaitHook("after", after)
 		kill()
 		require.Contains(b, b.statuses(), common.StatusUninstalling)
@@ -117,7 +119,7 @@ func testAKilledRemovalIsTakenUpOrUndone(b bench) {
 	before, after = interrupt(before, after)
 	_, await := b.start(installer.Uninstall, newJob())
 	b.awaitHook("after", after)
-	b.endHook("after")
+	b.endHook("after", corev1.PodSucceeded)
 	await()
 	require.Equal(b, before, b.awaitHook("before", ""))
 	require.Empty(b, b.statuses())
@@ -261,4 +263,29 @@ func testARefusedObjectShowsNoSecret(b bench) {
 		require.Contains(b, failure.What, "spec.type: Unsupported value")
 		require.NotContains(b, failure.Error(), "hunt")
 	}
+}
+
+func testAFailedHookIsNamed(b bench) {
+	job := b.chartOf(configMap("main", "one"), hook("setup", "pre-install"))
+	job.Addon.Pods.Mirror = "m.example"
+	done := make(chan error, 1)
+	go func() {
+		_, err := b.do(b.Context(), installer.Install, job)
+		done <- err
+	}()
+	b.awaitHook("setup", "")
+	require.Equal(b, "m.example/docker.io/library/none", listOf(b.live(hook("setup", "any")).Object["spec"].(fields), "containers")[0]["image"])
+	b.endHook("setup", corev1.PodFailed)
+	failure := failureOf(b.T, <-done)
+	require.Contains(b, failure.What, "Pod/failed-hook/setup")
+	require.Contains(b, failure.Cure, "the log of that hook")
+	require.Empty(b, b.configMaps())
+}
+
+func testARecordHasRoomForALargeManifest(b bench) {
+	noise := make([]byte, 450<<10)
+	_, _ = rand.Read(noise)
+	first := configMap("first", "x"+hex.EncodeToString(noise))
+	b.install(manifestJob(first))
+	require.Contains(b, b.refuse(manifestJob(first+configMap("second", "x"+hex.EncodeToString(noise)))).What, "over the 1 MiB")
 }
