@@ -91,7 +91,7 @@ func TestNoSourceIsAFile(t *testing.T) {
 	s.index("/moved", "shop.tgz", "")
 	s.Handle("/moved/shop.tgz", http.RedirectHandler("file://"+file, http.StatusFound))
 	for _, repository := range []string{s.URL + "/listed", s.URL + "/rooted", s.URL + "/moved", "file://" + folder, folder} {
-		mustFail(t, s.job(repository))
+		require.Equal(t, "repository", mustFail(t, s.job(repository)).Field, repository)
 	}
 	job := newJob()
 	job.Addon.Manifest = &v1.Manifest{URL: "file://" + file, SHA256: checksum(smallChart(t))}

@@ -134,7 +134,7 @@ func testFailedAttemptsLeaveNothing(b bench) {
 
 	// There are more of them than the history holds.
 	for i := range maxHistory {
-		b.refuse(manifestJob(configMap(fmt.Sprint("of-upgrade-", i), "stray") + refused))
+		require.Contains(b, b.refuse(manifestJob(configMap(fmt.Sprint("of-upgrade-", i), "stray")+refused)).What, "portless")
 	}
 	require.Equal(b, held{"main": "one", fmt.Sprint("of-upgrade-", maxHistory-1): "stray"}, b.configMaps())
 	b.install(manifestJob(configMap("renamed", "two")))
@@ -145,14 +145,14 @@ func testFailedAttemptsLeaveNothing(b bench) {
 func testRemovalAfterAFailedUpgradeLeavesNothing(b bench) {
 	kept := "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: kept, annotations: {helm.sh/resource-policy: keep}}\ndata: {value: asked}\n"
 	b.install(manifestJob(configMap("old", "one") + kept))
-	b.refuse(manifestJob(configMap("new", "two") + refused))
+	require.Contains(b, b.refuse(manifestJob(configMap("new", "two")+refused)).What, "portless")
 	require.Len(b, b.configMaps(), 3)
 	b.uninstall()
 	require.Equal(b, held{"kept": "asked"}, b.configMaps())
 }
 
 func testWhatNeverCameUpIsRemovedWithoutHooks(b bench) {
-	b.refuse(b.chartOf(configMap("main", "one"), refused, hook("never-ends", "pre-delete")))
+	require.Contains(b, b.refuse(b.chartOf(configMap("main", "one"), refused, hook("never-ends", "pre-delete"))).What, "portless")
 	require.True(b, b.uninstall())
 	require.Empty(b, b.configMaps())
 }
@@ -245,7 +245,7 @@ func testAnUnchangeableBindingIsMadeAnew(b bench) {
 
 	// Neither another change nor a mistake costs it its life.
 	b.install(manifestJob(first + "subjects: [{kind: User, name: ann}]\n"))
-	b.refuse(manifestJob(binding("Rule", "second")))
+	require.Contains(b, b.refuse(manifestJob(binding("Rule", "second"))).What, "roleRef.kind")
 	require.Equal(b, uid, b.live(first).GetUID())
 
 	b.install(manifestJob(binding("Role", "second")))
