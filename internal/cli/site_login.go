@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -94,13 +96,23 @@ func (a *app) runSiteLogin(ctx context.Context, o siteLoginOptions) error {
 			return err
 		}
 	}
-	if request.Workloads = o.workloads; o.workloads && request.Stored == nil && o.secretName == "" && m != nil && request.Site != nil {
-		// The manager's own say whom to trust, and which project it has to be.
-		request.Stored, _ = m.readSecret(ctx, request.Site.Credentials)
+	var managers site.Credentials
+	if request.Workloads = o.workloads; o.workloads && m != nil {
+		// A tenant may not read them, and there may be none yet.
+		managers, _ = m.readSecret(ctx, cmp.Or(request.Site, &v1.SiteSpec{Credentials: o.name}).Credentials)
+	}
+	if request.Stored == nil && o.secretName == "" {
+		// They say whom to trust, and which project it has to be.
+		request.Stored = managers
 	}
 	credentials, err := a.logIn(ctx, provider, o.loginOptions, request)
 	if err != nil {
 		return err
+	}
+	// The same variables are easily still set.
+	if maps.EqualFunc(credentials, managers, bytes.Equal) {
+		return refuse("these are the manager's own credentials, and every cluster's administrators could read them\n" +
+			"  fix: give those of another account, or share them knowingly by naming one Secret in both of the Site's fields")
 	}
 	secret := credentialsSecret(key, credentials)
 	if o.workloads && o.secretName != "" {
@@ -167,8 +179,9 @@ func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud
 		return nil, request, "", refuse("site %s is of kind %s; leave --kind out", finding.Quote(at.Name), provider.Kind())
 	}
 	if request.Site = settings; o.workloads {
-		if settings.WorkloadCredentials == "" && o.secretName == "" {
-			return nil, request, "", refuse(`site %s names no Secret for them; add "workloadCredentials: %s" to it`, finding.Quote(at.Name), workloadSecretOf(at.Name))
+		// Under the manager's name, they would take the place of credentials that can do more.
+		if own := settings.WorkloadCredentials; (own == "" || own == settings.Credentials) && o.secretName == "" {
+			return nil, request, "", refuse(`site %s names no separate Secret for them; give it "workloadCredentials: %s"`, finding.Quote(at.Name), workloadSecretOf(at.Name))
 		}
 		return cloud, request, settings.WorkloadCredentials, nil
 	}

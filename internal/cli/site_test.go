@@ -2,12 +2,15 @@ package cli_test
 
 import (
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox/proxmoxtest"
 )
 
@@ -125,4 +128,21 @@ func TestInitGuessesNoAddresses(t *testing.T) {
 	run(t, append([]string{"init", "proxmox", "--addresses", "192.0.2.10-192.0.2.99", "--version", "1.30"}, flags...)...).requireRefused(t, "no image of Kubernetes 1.30")
 	require.NoFileExists(t, "site.yaml")
 	run(t, append([]string{"init", "local"}, flags...)...).requireRefused(t, "a local site takes no --url")
+}
+
+func TestAWorkloadsLoginNeverTakesTheManagersSecret(t *testing.T) {
+	_, flags := withProxmox(t)
+	run(t, append([]string{"init", "proxmox", "--addresses", "192.0.2.10-192.0.2.99"}, flags...)...).requireDone(t)
+	login := func(more ...string) outcome {
+		return run(t, slices.Concat([]string{"site", "login", "--workloads", "-f", "site.yaml", "-o", "yaml"}, flags, more)...)
+	}
+	require.Contains(t, login().requireDone(t), "name: proxmox-workloads\n  namespace: slipway-system")
+	require.Contains(t, login("--secret-name", "own", "-n", "team").requireDone(t), v1.LabelAddonSecret+`: "true"`)
+
+	written, err := os.ReadFile("site.yaml")
+	require.NoError(t, err)
+	for _, field := range []string{"", "workloadCredentials: proxmox"} {
+		require.NoError(t, os.WriteFile("site.yaml", []byte(strings.Replace(string(written), "workloadCredentials: proxmox-workloads", field, 1)), 0o600))
+		login().requireRefused(t, `give it "workloadCredentials: proxmox-workloads"`)
+	}
 }
