@@ -93,6 +93,13 @@ func InOldOrder[T any](old []string, types []T, nameOf func(T) string) []string 
 	return names
 }
 
+// RefuseCloudProviderFlag is for a site whose kubelets always have it. The report is about the cluster's spec.
+func RefuseCloudProviderFlag(r finding.Report, cluster *v1.ManagedClusterSpec) {
+	if _, given := cluster.Kubelet.ExtraArgs["cloud-provider"]; given {
+		r.Field("kubelet.extraArgs.cloud-provider").Error("the site sets this flag", "remove it")
+	}
+}
+
 // Config writes the dialect of INI that cloud controllers read with gcfg.
 type Config struct{ text strings.Builder }
 

@@ -3,6 +3,7 @@ package site
 import (
 	"encoding/binary"
 	"net/netip"
+	"slices"
 
 	"go4.org/netipx"
 
@@ -37,4 +38,10 @@ func ValidateReachable(r finding.Report, cluster *v1.ManagedClusterSpec, host, w
 	services, _ := netip.ParsePrefix(cluster.Network.Services)
 	spec.ValidateApart(r.Field("network.pods"), pods, address, what)
 	spec.ValidateApart(r.Field("network.services"), services, address, what)
+}
+
+// Addresses returns all that a cluster holds of its Site's pools.
+func (c Cluster) Addresses() *netipx.IPSet {
+	held := c.Revision.Reserved
+	return spec.Addresses(slices.Concat([]string{held.Endpoint}, held.NodeAddresses, held.ServiceAddresses)...)
 }

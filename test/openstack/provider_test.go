@@ -23,11 +23,14 @@ import (
 
 type object = openstacktest.Object
 
+// The plan would fetch their charts.
+const noAddons = `addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
+
 const clusters = `
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34",
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + noAddons + `,
   controlPlane: {size: {cpu: 3}}, openstack: {controlPlaneZones: [nova], etcdVolume: {size: 8Gi, type: fast}}}}
 ---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob,
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob, ` + noAddons + `,
   controlPlane: {size: {flavor: m1.medium, disk: 25Gi}}, openstack: {network: private, subnet: private-subnet, keyPair: laptop, serverGroup: apart, securityGroups: [ssh]}}}
 `
 
@@ -56,6 +59,7 @@ func TestTheProviderMakesAndRemovesServers(t *testing.T) {
 	p.Must(t, "site", "check")
 	require.Contains(t, p.Must(t, "image", "list").Stdout, image)
 	t.Setenv("OS_CLOUD", "bob")
+	require.Contains(t, p.Run(t, "site", "login", "--workloads", "--from", lab.Clouds).Stderr, "cannot follow to another project")
 	p.Must(t, "site", "login", "--from", lab.Clouds, "--secret-name", "bob")
 	p.Must(t, "apply", "-f", p.Write(t, "clusters.yaml", "---"+clusters))
 

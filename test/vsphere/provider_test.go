@@ -30,11 +30,14 @@ const (
 	leasedNetwork = `  networks:
   - {name: leased, cidr: 198.51.100.0/24, gateway: 198.51.100.1, dns: [198.51.100.1], endpointAddresses: [198.51.100.10], dhcp: true, vsphere: {network: DC0_DVPG0}}
 `
+	// The plan would fetch their charts.
+	noAddons = `addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
 	clusters = `---
 {apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: static}, spec: {site: vsphere, version: "1.34", network: {name: default},
-  controlPlane: {size: {cpu: 3, memory: 6Gi, disk: 40Gi}}, nodeGroups: [{name: web, zone: west}]}}
+  controlPlane: {size: {cpu: 3, memory: 6Gi, disk: 40Gi}}, nodeGroups: [{name: web, zone: west}], ` + noAddons + `}}
 ---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: leased}, spec: {site: vsphere, version: "1.35", network: {name: leased}, vsphere: {zone: west}}}
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: leased}, spec: {site: vsphere, version: "1.35", network: {name: leased}, vsphere: {zone: west},
+  ` + noAddons + `}}
 `
 )
 
@@ -49,9 +52,12 @@ func TestTheProviderMakesAndRemovesVMs(t *testing.T) {
 	login := p.Write(t, "govc.env", fmt.Sprintf("GOVC_URL=%s\nGOVC_USERNAME=%s\nGOVC_PASSWORD=%s\n", vCenter.Host, vspheretest.User, vspheretest.Password))
 	p.Must(t, "init", "vsphere", "--from", login, "--thumbprint", vCenter.Thumbprint(), "--addresses", "192.0.2.10-192.0.2.99")
 	written := vspheretest.Must(os.ReadFile(filepath.Join(p.Dir, "site.yaml")))(t)
-	p.Must(t, "plan", "-f", "site.yaml", "-f", "cluster.yaml")
+	starter := vspheretest.Must(os.ReadFile(filepath.Join(p.Dir, "cluster.yaml")))(t)
+	p.Must(t, "plan", "-f", "site.yaml", "-f", p.Write(t, "cluster.yaml", string(starter)+"  "+noAddons+"\n"))
 	p.Must(t, "apply", "--providers", "none", "-f", p.Write(t, "site.yaml", strings.NewReplacer("    server:", moreSettings, "  networks:\n", leasedNetwork).Replace(string(written))))
 	p.Must(t, "site", "check")
+	// The simulator has one user.
+	require.Contains(t, p.Run(t, "site", "login", "--workloads", "--from", login).Stderr, "these are the manager's own credentials")
 	require.Regexp(t, `golden +1\.35\.9 +vApp property KUBERNETES_SEMVER +flatcar`, p.Must(t, "image", "list").Stdout)
 	p.Must(t, "apply", "--providers", "none", "-f", p.Write(t, "clusters.yaml", clusters))
 

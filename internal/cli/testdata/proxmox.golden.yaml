@@ -161,8 +161,9 @@ spec:
     - 'test -f /run/cluster-api/bootstrap-success.complete && sed -i ''s#path: /etc/kubernetes/super-admin.conf#path:
       /etc/kubernetes/admin.conf#'' /etc/kubernetes/manifests/kube-vip.yaml'
     preKubeadmCommands:
-    - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+    - address=$(ip -4 -o route get 203.0.113.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
       && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /run/kubeadm/*.yaml
+      || exit 1
     - 'if grep -qs ''^kind: InitConfiguration'' /run/kubeadm/kubeadm.yaml /etc/kubeadm.yml;
       then sed -i ''s#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#''
       /etc/kubernetes/manifests/kube-vip.yaml; fi'
@@ -256,7 +257,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 09875f1c65
-  name: prod-default-26f14cc5
+  name: prod-default-bfb3b034
   namespace: default
 spec:
   template:
@@ -275,8 +276,9 @@ spec:
           - name: tls-cipher-suites
             value: TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256,TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305_SHA256
       preKubeadmCommands:
-      - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+      - address=$(ip -4 -o route get 203.0.113.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
         && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /run/kubeadm/*.yaml
+        || exit 1
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
@@ -312,7 +314,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: prod-default-26f14cc5
+          name: prod-default-bfb3b034
       clusterName: prod
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600

@@ -76,7 +76,7 @@ spec:
 
 const (
 	byARP = `        - {name: vip_arp, value: "true"}`
-	// byBGP keeps the address on the loopback device, where no ARP request finds it.
+	// byBGP keeps the address on the loopback device, since it is of no subnet. Only the leader announces it.
 	byBGP = `        - {name: vip_arp, value: "false"}
         - {name: vip_interface, value: lo}
         - {name: bgp_enable, value: "true"}
@@ -102,7 +102,7 @@ func Add(rendered *site.Infrastructure, revision *v1.ClusterRevisionSpec) {
 		// Reordering the peers replaces no machine.
 		slices.Sort(peers)
 		announcement = fmt.Sprintf(byBGP, bgp.ASN, strings.Join(peers, ","))
-		rendered.ControlPlaneCommands = append(rendered.ControlPlaneCommands, site.FillInNodeAddress(revision, ManifestPath))
+		rendered.ControlPlaneCommands = append(rendered.ControlPlaneCommands, site.FillInNodeAddress(ManifestPath))
 	}
 	rendered.ControlPlaneFiles = append(rendered.ControlPlaneFiles,
 		bootstrapv1.File{Path: ManifestPath, Permissions: "0600", Content: fmt.Sprintf(manifest, revision.Reserved.Endpoint, Port, announcement)})

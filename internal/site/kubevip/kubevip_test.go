@@ -32,11 +32,15 @@ func (m machine) run(commands []string) error {
 	return exec.CommandContext(m.Context(), "sh", "-ec", script).Run()
 }
 
-func (m machine) kubeconfig() string {
+func (m machine) pod() (pod corev1.Pod) {
 	data, err := os.ReadFile(m.root + kubevip.ManifestPath)
 	require.NoError(m, err)
-	var pod corev1.Pod
 	require.NoError(m, yaml.UnmarshalStrict(data, &pod))
+	return pod
+}
+
+func (m machine) kubeconfig() string {
+	pod := m.pod()
 	require.Equal(m, "/etc/kubernetes/admin.conf", pod.Spec.Containers[0].VolumeMounts[0].MountPath)
 	return filepath.Base(pod.Spec.Volumes[0].HostPath.Path)
 }
@@ -64,4 +68,34 @@ func TestOnlyTheFirstMachineHasTheStrongerKubeconfigAndOnlyDuringSetup(t *testin
 		require.NoError(t, m.run(rendered.ControlPlaneFinalCommands))
 		require.Equal(t, "admin.conf", m.kubeconfig(), test)
 	}
+}
+
+func TestOnlyAnEndpointOutsideTheSubnetIsAnnouncedByBGP(t *testing.T) {
+	revision := &v1.ClusterRevisionSpec{Site: v1.SiteSpec{Networks: []v1.SiteNetwork{{CIDR: "192.0.2.0/24", BGP: &v1.BGP{
+		ASN: 64512, Peers: []v1.BGPPeer{{Address: "192.0.2.4", ASN: 4200000000}, {Address: "192.0.2.3", ASN: 64500}},
+	}}}}}
+	revision.Cluster.Addons.Network.ASN, revision.Cluster.Network.EndpointName = new(int64(64513)), "api.example.org"
+	environmentFor := func(endpoint string) map[string]string {
+		var rendered site.Infrastructure
+		revision.Reserved.Endpoint = endpoint
+		kubevip.Add(&rendered, revision)
+		m := machine{t, t.TempDir()}
+		m.write(kubevip.ManifestPath, rendered.ControlPlaneFiles[0].Content)
+		script := "ip() { echo dev eth0 src 192.0.2.21 uid 0; }\n" + strings.ReplaceAll(strings.Join(rendered.ControlPlaneCommands, "\n"), " /etc/", " "+m.root+"/etc/")
+		require.NoError(t, exec.CommandContext(t.Context(), "sh", "-ec", script).Run())
+		environment := map[string]string{}
+		for _, variable := range m.pod().Spec.Containers[0].Env {
+			environment[variable.Name] = variable.Value
+		}
+		require.Equal(t, endpoint, environment["address"], "given a name, kube-vip would follow DNS")
+		return environment
+	}
+	inside := environmentFor("192.0.2.10")
+	require.Equal(t, "true", inside["vip_arp"])
+	require.NotContains(t, inside, "bgp_enable")
+	require.Subset(t, environmentFor("198.51.100.10"), map[string]string{
+		"vip_arp": "false", "vip_interface": "lo", "vip_leaderelection": "true",
+		"bgp_enable": "true", "bgp_routerid": "192.0.2.21", "bgp_as": "64513", "bgp_peers": "192.0.2.3:64500,192.0.2.4:4200000000",
+	})
+	require.Equal(t, "api.example.org", kubevip.Endpoint(revision).Host)
 }

@@ -15,6 +15,8 @@ import (
 const (
 	configSecret = "cloud-config"
 	manilaSecret = "manila-credentials"
+
+	cinderDriver, manilaDriver = "cinder.csi.openstack.org", "manila.csi.openstack.org"
 )
 
 type secretValues struct {
@@ -77,7 +79,7 @@ func (Provider) Addons(revision *v1.ClusterRevisionSpec) *site.Addons {
 	} else if revision.Facts.Subnet != "" {
 		addons.NodeRanges = []string{revision.Facts.Subnet}
 	}
-	addons.Shares = shares(revision)
+	addons.Shares = fileShares(revision)
 	return addons
 }
 
@@ -101,10 +103,11 @@ func hasVolumeZones(settings v1.OpenStackSettings) bool {
 func disks(revision *v1.ClusterRevisionSpec, settings v1.OpenStackSettings) site.Driver {
 	values := cinderValues{ClusterID: revision.ID, Secret: secretValues{Enabled: true, Name: configSecret}}
 	values.CSI.Provisioner.Topology = strconv.FormatBool(hasVolumeZones(settings))
-	values.CSI.Plugin.Volumes, values.CSI.Plugin.VolumeMounts = []struct{}{}, []volumeMount{{"cloud-config", "/etc/config", true}}
+	// Charts before 2.33 look for the file in the second folder.
+	values.CSI.Plugin.Volumes, values.CSI.Plugin.VolumeMounts = []struct{}{}, []volumeMount{{"cloud-config", "/etc/config", true}, {"cloud-config", "/etc/kubernetes", true}}
 	driver := site.Driver{
 		Releases:    []site.Release{{Name: "cinder-csi", Component: "openstack-cinder-csi-chart", Values: values}},
-		Provisioner: "cinder.csi.openstack.org", Default: revision.Facts.DefaultDiskType,
+		Provisioner: cinderDriver, Default: revision.Facts.DefaultDiskType,
 	}
 	if driver.Default == "" {
 		driver.Types = []site.StorageType{{}}
@@ -115,13 +118,13 @@ func disks(revision *v1.ClusterRevisionSpec, settings v1.OpenStackSettings) site
 	return driver
 }
 
-func shares(revision *v1.ClusterRevisionSpec) site.Driver {
+func fileShares(revision *v1.ClusterRevisionSpec) site.Driver {
 	var values manilaValues
 	values.Driver.ClusterID = revision.ID
 	driver := site.Driver{
 		// Manila's driver leaves the mounting to the other.
 		Releases:    []site.Release{{Name: "nfs-csi", Component: "csi-driver-nfs-chart"}, {Name: "manila-csi", Component: "openstack-manila-csi-chart", Values: values}},
-		Provisioner: "nfs.manila.csi.openstack.org",
+		Provisioner: "nfs." + manilaDriver,
 	}
 	settings := settingsOf(&revision.Site, &revision.Cluster)
 	for _, name := range revision.Facts.ShareTypes {
@@ -161,6 +164,12 @@ func workloadSetup(revision *v1.ClusterRevisionSpec, credentials site.Credential
 	} {
 		if config.Set(field.inConfig, field.value); field.value != "" {
 			manila[field.inManila] = []byte(field.value)
+		}
+	}
+	// Before 1.34, Manila's driver takes a password only with one of these keys.
+	for from, to := range map[string]string{"os-userDomainID": "os-domainID", "os-userDomainName": "os-domainName"} {
+		if domain, has := manila[from]; has {
+			manila[to] = domain
 		}
 	}
 	settings := settingsOf(&revision.Site, &revision.Cluster)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/image/v2/images"
+	"github.com/gophercloud/gophercloud/v2/openstack/loadbalancer/v2/providers"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/subnets"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -27,7 +28,7 @@ func (c *connection) askAhead(ctx context.Context, more ...func()) {
 // CheckSite implements site.Connection.
 func (c *connection) CheckSite(ctx context.Context, r finding.Report, at *v1.SiteSpec) {
 	c.askAhead(ctx)
-	c.open(ctx).checkRoles(r)
+	c.open(ctx).checkRoles(r, false)
 	if _, err := allFlavors.all(ctx, c); err != nil {
 		r.Warn(site.NotChecked("the list of flavors", err))
 	} else {
@@ -117,7 +118,7 @@ func (c *connection) findSubnet(ctx context.Context, r finding.Report, settings 
 }
 
 func (c *connection) checkOctavia(ctx context.Context, r finding.Report, settings v1.OpenStackSettings) {
-	switch _, err := allBalancerProviders.all(ctx, c); {
+	switch offered, err := allBalancerProviders.all(ctx, c); {
 	case !*settings.LoadBalancer:
 	case isAbsent(err):
 		r.Error(site.ProblemOf(err).What, "set loadBalancer: false, which leaves each cluster one control-plane machine")
@@ -125,7 +126,17 @@ func (c *connection) checkOctavia(ctx context.Context, r finding.Report, setting
 		r.Warn(site.NotChecked("the load balancer", err))
 	case settings.LoadBalancerProvider != "":
 		allBalancerProviders.find(ctx, c, r, settings.LoadBalancerProvider)
+	case insteadOfAmphora(offered) != "":
+		r.Warn("Octavia has no provider amphora, which the cloud controller asks for unless it is told another", "before making a cluster, set loadBalancerProvider: "+insteadOfAmphora(offered))
 	}
+}
+
+// insteadOfAmphora returns the provider to name at a cloud that lacks the usual one.
+func insteadOfAmphora(offered []providers.Provider) string {
+	if len(offered) == 0 || slices.ContainsFunc(offered, func(p providers.Provider) bool { return p.Name == "amphora" }) {
+		return ""
+	}
+	return offered[0].Name
 }
 
 func (c *connection) checkZone(ctx context.Context, r finding.Report, name string) {

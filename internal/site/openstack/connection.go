@@ -112,7 +112,12 @@ func (c *connection) call(ctx context.Context, of service, requests func(*gopher
 	c.slots <- struct{}{}
 	defer func() { <-c.slots }()
 	if err = requests(client); err != nil && !errors.As(err, new(site.Problem)) {
-		return explain(of.name, err)
+		problem := explain(of.name, err)
+		// Octavia's policy long wanted a role of its own.
+		if of.name == octavia.name && gophercloud.ResponseCodeIs(err, http.StatusForbidden) {
+			problem.Cure = session.howToGrant("load-balancer_member")
+		}
+		return problem
 	}
 	return err
 }

@@ -25,13 +25,20 @@ var (
 func (c *connection) Facts(ctx context.Context, r finding.Report, revision *v1.ClusterRevisionSpec) v1.SiteFacts {
 	facts, settings := *revision.Facts.DeepCopy(), settingsOf(&revision.Site, &revision.Cluster)
 	c.askAhead(ctx, func() { _, _ = c.defaultVolumeType(ctx) }, func() { _, _ = c.shareTypes(ctx) })
+	storage := revision.Cluster.Addons.Storage
+	if r = r.Field("spec.addons.storage"); !storage.IsOn() || storage.IsUnmanaged() {
+		// The facts are still recorded, for the day that it is switched on.
+		r = unheard()
+	}
 	known := func(what string, err error) bool {
 		if err != nil && !isAbsent(err) {
-			r.Field("spec.addons.storage").Warn(site.NotChecked(what, err))
+			r.Warn(site.NotChecked(what, err))
 		}
 		return err == nil
 	}
-	if types, err := allVolumeTypes.all(ctx, c); known("which volume types there are", err) {
+	if types, err := allVolumeTypes.all(ctx, c); isAbsent(err) {
+		r.Error(site.ProblemOf(err).What+", without which the storage driver does not start", "set enabled: false")
+	} else if known("which volume types there are", err) {
 		facts.DiskTypes = site.InOldOrder(facts.DiskTypes, types, func(t volumetypes.VolumeType) string { return t.Name })
 	}
 	if name, err := c.defaultVolumeType(ctx); known("the default volume type", err) {

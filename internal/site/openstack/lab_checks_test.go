@@ -143,6 +143,9 @@ func (l lab) octavia(t *testing.T) {
 	s := l.scene(t).withSite("loadBalancer: true, loadBalancerProvider: ovn").withCluster("controlPlane: {replicas: 3}")
 	octavia.Add(object{"id": "a", "project_id": l.As(t, "alice").Project})
 	s.finds()
+	l.scene(t).withSite("loadBalancer: true").finds()
+	l.scene(t).withSite("loadBalancer: true").answering("/providers", http.StatusOK, `{"providers": [{"name": "ovn"}]}`).finds("warning .*set loadBalancerProvider: ovn")
+	l.scene(t).withSite("loadBalancer: true").answering("/providers", http.StatusForbidden, "{}").finds("not checked: .*openstack role add .* load-balancer_member")
 	octavia.Limit(1)
 	s.withSite("loadBalancerProvider: amfora").finds(`write "amphora"`, "loadbalancer quota set --loadbalancer 2")
 }

@@ -54,6 +54,11 @@ func (l lab) evidenceAndLeftovers(t *testing.T) {
 	tagged("floatingips", "floatingip", object{"floating_network_id": alice.Network("public")})
 	alice.Make("volumev3", "volumes", "volume", object{"name": "production-cp-abcde-etcd", "size": 1})
 	own = append(own, alice.Make("volumev3", "volumes", "volume", object{"name": "prod-cp-abcde-etcd", "size": 1}))
+	claimed := func(cluster string) string {
+		return alice.Make("volumev3", "volumes", "volume", object{"name": "pvc-1", "size": 1, "metadata": object{"cinder.csi.openstack.org/cluster": cluster}})
+	}
+	claimed("another")
+	own = append(own, claimed(revision.ID))
 	harness.Eventually(t, func(c *assert.CollectT) {
 		var ids []string
 		for _, line := range s.connect().Leftovers(t.Context(), "prod", revision) {

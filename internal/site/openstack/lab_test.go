@@ -110,6 +110,10 @@ func TestLab(t *testing.T) {
 	t.Run("own credentials", l.ownCredentials)
 	t.Run("quotas", l.quotas)
 	t.Run("Octavia", l.octavia)
+	t.Run("a login for workloads", l.workloadsLogin)
+	t.Run("facts", l.facts)
+	t.Run("without Cinder", l.withoutCinder)
+	t.Run("shares", l.shares)
 	t.Run("not checked", l.notChecked)
 	t.Run("evidence and leftovers", l.evidenceAndLeftovers)
 	t.Run("sweep", l.sweep)
@@ -131,9 +135,12 @@ func (l lab) login(t *testing.T) {
 		require.ErrorContains(t, err, "cannot log in")
 	}
 	s := l.scene(t).withSite("interface: internal")
-	var err error
-	s.secret, err = with(id, "s3cret")
+	byID, err := with(id, "s3cret")
 	require.NoError(t, err)
+	s.secret, err = provider.LogIn(t.Context(), new(finding.List).About(v1.ObjectRef{}), request{Getenv: l.env(""), Given: []byte(
+		`clouds: {a: {auth: {auth_url: "` + l.AuthURL + `", username: alice, application_credential_name: slipway, application_credential_secret: s3cret}}}`)})
+	require.NoError(t, err)
+	require.Equal(t, byID, s.secret)
 	s.finds()
 
 	_, err = provider.LogIn(t.Context(), new(finding.List).About(v1.ObjectRef{}), request{Getenv: l.env("bob"), Stored: l.secret})

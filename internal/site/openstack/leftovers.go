@@ -18,6 +18,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/extensions/security/groups"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/networks"
 	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
+	"github.com/gophercloud/gophercloud/v2/openstack/sharedfilesystems/v2/shares"
 	"github.com/gophercloud/gophercloud/v2/pagination"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -27,6 +28,9 @@ import (
 // servicePrefix starts the name and tags of a load balancer that a cloud controller has made.
 // The name of its cluster follows, which for Slipway's is the cluster's ID.
 const servicePrefix = "kube_service_"
+
+// ownerSuffix follows a storage driver's name, in the key of the metadata that holds the cluster's ID.
+const ownerSuffix = "/cluster"
 
 func isServiceOf(revision *v1.ClusterRevisionSpec, name string) bool {
 	return strings.HasPrefix(name, servicePrefix+revision.ID+"_")
@@ -114,9 +118,15 @@ func (c *connection) Leftovers(ctx context.Context, cluster string, revision *v1
 	return slices.Concat(
 		lines("server", func(s servers.Server) (bool, string, string) { return true, s.ID, s.Name })(c.ownServers(ctx, revision, "")),
 		lines("volume", func(v volumes.Volume) (bool, string, string) {
-			return machineVolume.MatchString(v.Name), v.ID, v.Name + ", by its name"
-		})(
-			list(ctx, c, cinder, "free volumes", func(c *client) pagination.Pager { return volumes.List(c, volumes.ListOpts{Status: "available"}) }, volumes.ExtractVolumes)),
+			if v.Metadata[cinderDriver+ownerSuffix] == revision.ID {
+				return true, v.ID, v.Name + ", of a claim"
+			}
+			// One in use is of a cluster with a similar name, or its server is listed.
+			return v.Status != "in-use" && v.Status != "deleting" && machineVolume.MatchString(v.Name), v.ID, v.Name + ", by its name"
+		})(list(ctx, c, cinder, "volumes", func(c *client) pagination.Pager { return volumes.List(c, nil) }, volumes.ExtractVolumes)),
+		lines("share", func(s shares.Share) (bool, string, string) {
+			return s.Metadata[manilaDriver+ownerSuffix] == revision.ID, s.ID, s.Name + ", of a claim"
+		})(list(ctx, c, manila, "shares", func(c *client) pagination.Pager { return shares.ListDetail(c, nil) }, shares.ExtractShares)),
 		lines("load balancer", func(b loadbalancers.LoadBalancer) (bool, string, string) {
 			return b.ProvisioningStatus != "PENDING_DELETE" && (slices.Contains(b.Tags, tag) || isServiceOf(revision, b.Name)), b.ID, b.Name
 		})(c.balancers(ctx)),

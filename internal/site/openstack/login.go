@@ -34,6 +34,14 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 	if err != nil {
 		return nil, err
 	}
+	if !slices.Contains([]string{"", "password", "v3password", applicationCredential}, given.AuthType) {
+		// Taken for Keystone's own, a single sign-on's password would be sent to the wrong server.
+		return nil, site.Problem{
+			What: "the provider cannot log in by auth_type " + finding.Quote(given.AuthType), Cure: "make an application credential, in Horizon or with: openstack application credential create slipway",
+		}
+	}
+	// Horizon's file for a cloud of several regions chooses none.
+	given.Region = cmp.Or(given.Region, request.Getenv("OS_REGION_NAME"))
 	if err := askForSecret(&given.Auth, request.Ask); err != nil {
 		return nil, err
 	}
@@ -69,11 +77,8 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 			Cure: "clusters cannot follow to another project: give it a Site of its own, or delete the Secret first if no cluster uses it",
 		}
 	}
-	session.checkRoles(r)
-	// A project can be renamed.
-	if c.Region = session.region; !session.isCredential {
-		c.Auth.ProjectID, c.Auth.ProjectName, c.Auth.ProjectDomainID, c.Auth.ProjectDomainName = session.project.ID, "", "", ""
-	}
+	session.checkRoles(r, request.Workloads)
+	c.Region, c.Auth = session.region, session.plainest(c.Auth)
 	return credentialsOf(c, authority, session.project.ID), nil
 }
 
@@ -99,7 +104,7 @@ func cloudFrom(request site.LoginRequest, own string) (cloud, error) {
 	env, data := request.Getenv, request.Given
 	if data == nil && env("OS_CLOUD") == "" && env("OS_AUTH_URL") != "" {
 		return cloud{
-			Region: env("OS_REGION_NAME"), AuthorityFile: env("OS_CACERT"),
+			AuthType: env("OS_AUTH_TYPE"), AuthorityFile: env("OS_CACERT"),
 			Auth: auth{
 				URL: env("OS_AUTH_URL"), UserName: env("OS_USERNAME"), UserID: env("OS_USER_ID"), Password: env("OS_PASSWORD"),
 				UserDomainName: env("OS_USER_DOMAIN_NAME"), UserDomainID: env("OS_USER_DOMAIN_ID"), DomainName: env("OS_DOMAIN_NAME"), DomainID: env("OS_DOMAIN_ID"),

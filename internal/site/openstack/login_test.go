@@ -112,6 +112,9 @@ func TestLoginTakesWhatTheCloudHandsOut(t *testing.T) {
 		"the Site's cloud of several": {func(r *request, env map[string]string) {
 			r.Given, r.Site, env["OS_CLIENT_CONFIG_FILE"] = nil, k.site(""), ".config/openstack/clouds.yaml"
 		}, "c1"},
+		"Horizon's for several regions": {func(r *request, env map[string]string) {
+			r.Given, env["OS_REGION_NAME"] = k.clouds(byCredential, "auth_type: v3applicationcredential, regions: [one, two]"), "one"
+		}, "c1"},
 		"the stored authority": {func(r *request, _ map[string]string) { r.Authority, r.Stored = nil, k.logIn(nil) }, "alice"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -146,6 +149,7 @@ func TestALoginThatFailsSaysWhyAndRepeatsNoSecret(t *testing.T) {
 	refused("no clouds.yaml", given(nil))
 	refused("not a valid clouds.yaml, near line 2", given([]byte("\nclouds: s3cret")))
 	refused("nothing under the key clouds", given([]byte{}))
+	refused(`auth_type "v3oidcpassword"`, given(k.clouds(byPassword, "auth_type: v3oidcpassword")))
 	refused("names no project", given(k.clouds("username: alice, password: SECRET", "")))
 	refused("neither an application credential nor", given(k.clouds("token: SECRET", "")))
 	refused("set OS_CLOUD to one of: mine, other", given(append(k.clouds(byPassword, ""), "  other: {}\n"...)))

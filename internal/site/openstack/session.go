@@ -36,6 +36,7 @@ type session struct {
 	user         tokens.User
 	roles        []string
 	isCredential bool
+	credentialID string
 	err          error
 }
 
@@ -82,15 +83,16 @@ func optionsOf(a auth) *gophercloud.AuthOptions {
 // read takes the project from the reply, since an application credential names none.
 func (s *session) read(result tokens.CreateResult) error {
 	var token struct {
-		Catalog []tokens.CatalogEntry
-		Project tokens.Project
-		User    tokens.User
-		Roles   []tokens.Role
+		Catalog    []tokens.CatalogEntry
+		Project    tokens.Project
+		User       tokens.User
+		Roles      []tokens.Role
+		Credential struct{ ID string } `json:"application_credential"`
 	}
 	if err := cmp.Or(result.ExtractInto(&token), s.provider.SetTokenAndAuthResult(result)); err != nil {
 		return err
 	}
-	s.catalogue, s.project, s.user = token.Catalog, token.Project, token.User
+	s.catalogue, s.project, s.user, s.credentialID = token.Catalog, token.Project, token.User, token.Credential.ID
 	for _, role := range token.Roles {
 		s.roles = append(s.roles, role.Name)
 	}
@@ -112,30 +114,53 @@ func (s *session) chooseRegion(named string) (string, error) {
 	case named == "" && len(regions) == 1:
 		return regions[0], nil
 	case named == "":
-		return "", site.Problem{What: "the cloud has " + finding.Count(len(regions), "region") + " with Nova", Cure: "set the Site's openstack.region, or region_name, to one of: " + finding.Choices(regions)}
+		return "", site.Problem{What: "the cloud has " + finding.Count(len(regions), "region") + " with Nova", Cure: "set the Site's openstack.region, or OS_REGION_NAME, to one of: " + finding.Choices(regions)}
 	}
 	return "", site.Problem{What: "the cloud has no Nova in region " + finding.Quote(named), Cure: finding.Pick(named, regions)}
 }
 
-// checkRoles goes by the default policy, under which a reader can make nothing. A cloud may have roles of its own.
-func (s *session) checkRoles(r finding.Report) {
-	has := func(wanted ...string) bool {
-		return slices.ContainsFunc(s.roles, func(role string) bool { return slices.Contains(wanted, strings.ToLower(role)) })
-	}
-	cure := fmt.Sprintf("as the cloud's administrator, run: openstack role add --user %s --project %s member", s.user.ID, s.project.ID)
+func (s *session) howToGrant(role string) string {
+	cure := fmt.Sprintf("as the cloud's administrator, run: openstack role add --user %s --project %s %s", s.user.ID, s.project.ID, role)
 	if s.isCredential {
 		cure += "; then make the application credential anew"
 	}
+	return cure
+}
+
+// checkRoles goes by the default policy, under which a reader can make nothing. A cloud may have roles of its own.
+func (s *session) checkRoles(r finding.Report, forWorkloads bool) {
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(s.roles, func(role string) bool { return slices.Contains(wanted, strings.ToLower(role)) })
+	}
+	cure := s.howToGrant("member")
 	who := fmt.Sprintf("%s in project %s", finding.Quote(s.user.Name), finding.Quote(s.project.Name))
+	const useMember = "use a member's, made with: openstack application credential create --role member slipway"
 	switch {
+	case has("admin") && forWorkloads:
+		r.Error(who+" is an administrator, and whoever administers a cluster could then change the whole cloud", useMember+"-workloads")
 	case has("admin"):
-		r.Warn(who+" is an administrator, and so can see and change other projects too", "use a member's, made with: openstack application credential create --role member slipway")
+		r.Warn(who+" is an administrator, and so can see and change other projects too", useMember)
 	case has("member", "_member_"):
 	case len(s.roles) == 1 && has("reader"):
 		r.Error(who+" has only the role reader, and lacks member", cure)
 	default:
 		r.Warn(site.NotChecked("the right to make servers", site.Problem{What: who + " has the roles " + finding.Choices(s.roles) + ", and not member", Cure: cure}))
 	}
+}
+
+// plainest spells a login as every version of the drivers takes it: a user by name, a credential and a project by ID.
+// A project can also be renamed.
+func (s *session) plainest(a auth) auth {
+	if s.isCredential && s.credentialID != "" {
+		return auth{URL: a.URL, CredentialID: s.credentialID, CredentialSecret: a.CredentialSecret}
+	} else if s.isCredential {
+		return a
+	}
+	a.ProjectID, a.ProjectName, a.ProjectDomainID, a.ProjectDomainName = s.project.ID, "", "", ""
+	if a.UserID != "" && s.user.Domain.ID != "" {
+		a.UserID, a.UserName, a.UserDomainID = "", s.user.Name, s.user.Domain.ID
+	}
+	return a
 }
 
 // httpClient trusts what the provider trusts and, like it, takes no proxy.

@@ -64,7 +64,8 @@ func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, 
 	if err := cmp.Or(c.proposeFlavors(ctx, settings), c.proposeNetwork(ctx, r, settings)); err != nil {
 		return v1.SiteSpec{}, nil, err
 	}
-	if _, err := allBalancerProviders.all(ctx, c); isAbsent(err) {
+	offered, err := allBalancerProviders.all(ctx, c)
+	if settings.LoadBalancerProvider = insteadOfAmphora(offered); isAbsent(err) {
 		settings.LoadBalancer = new(false)
 		r.Warn("the region has no Octavia, so each cluster has one control-plane machine, which cannot be upgraded", "for more than a trial, have Octavia installed")
 	}

@@ -1,7 +1,6 @@
 package openstack
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -13,6 +12,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -23,20 +23,18 @@ const (
 	maxFlavors = 200
 
 	exposedProblem, exposedCure = "without TLS, anyone on the way can read the credentials", "use the cloud's https address"
-
-	staleCure = `; a running cluster sees a changed Site after "slipway upgrade --refresh"`
 )
 
 var (
 	machineKeys = []string{"bootVolume", "containerVolume", "etcdVolume", "keyPair", "securityGroups", "serverGroup"}
 	// fixedKeys are those whose change the provider's webhook refuses.
 	fixedKeys = []string{"externalNetwork", "floatingIP", "loadBalancer", "loadBalancerProvider", "network", "nodeCIDR", "subnet"}
-	allKeys   = slices.Concat(machineKeys, fixedKeys, []string{"controlPlaneZones", "dns"})
+	allKeys   = slices.Concat(machineKeys, fixedKeys, []string{"controlPlaneZones", "dns", "shareClients", "shareNetwork"})
 )
 
 // ValidateSite implements site.Provider.
-func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
-	settings, block := site.OpenStack, r.Field("openstack")
+func (Provider) ValidateSite(r finding.Report, at *v1.SiteSpec) {
+	settings, block := at.OpenStack, r.Field("openstack")
 	if _, err := identityURL(settings.AuthURL); err != nil {
 		block.Field("authURL").Error(err.Error(), urlCure)
 	} else if isExposed(settings.AuthURL) {
@@ -57,10 +55,10 @@ func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
 	if !slices.Contains(settings.AllowedOverrides, "network") && !slices.Contains(settings.AllowedOverrides, "externalNetwork") {
 		validateWayIn(block, layered(&settings.OpenStackSettings))
 	}
-	if site.Credentials == "" {
+	if at.Credentials == "" {
 		r.Field("credentials").Error("an OpenStack site needs credentials", `give a name for the Secret that "slipway site login" makes, such as the Site's own`)
 	}
-	if len(site.Networks) > 0 {
+	if len(at.Networks) > 0 {
 		r.Field("networks").Error("on OpenStack, Neutron hands out the addresses", "leave networks out; openstack.network names one that exists")
 	}
 }
@@ -141,16 +139,16 @@ func validateWayIn(r finding.Report, s v1.OpenStackSettings) {
 }
 
 // ValidateCluster implements site.Provider.
-func (Provider) ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1.ManagedClusterSpec) {
-	validateOverride(r, site.OpenStack, cluster.OpenStack, allKeys)
-	validateGroup(r.Field("controlPlane"), site, cluster, names.ControlPlane, cluster.ControlPlane.Size)
+func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.ManagedClusterSpec) {
+	validateOverride(r, at.OpenStack, cluster.OpenStack, allKeys)
+	validateGroup(r.Field("controlPlane"), at, cluster, names.ControlPlane, cluster.ControlPlane.Size)
 	for i, group := range cluster.NodeGroups {
 		// Its name's own mistakes are reported elsewhere.
 		if group.Name != names.ControlPlane && spec.FindGroup(cluster, group.Name) == i {
-			validateGroup(r.Field("nodeGroups").Index(i), site, cluster, group.Name, group.Size)
+			validateGroup(r.Field("nodeGroups").Index(i), at, cluster, group.Name, group.Size)
 		}
 	}
-	settings := settingsOf(site, cluster)
+	settings := settingsOf(at, cluster)
 	validateWayIn(r.Field("openstack"), settings)
 	if replicas := *cluster.ControlPlane.Replicas; replicas > 1 && !*settings.LoadBalancer {
 		r.Field("controlPlane.replicas").Error(fmt.Sprintf("%d control-plane machines need a load balancer, and loadBalancer is false", replicas), "use one machine, or a Site with Octavia")
@@ -160,10 +158,10 @@ func (Provider) ValidateCluster(r finding.Report, site *v1.SiteSpec, cluster *v1
 			r.Field("files").Index(i).Field("path").Error("Slipway writes this file, for the machines' volumes", "choose another path")
 		}
 	}
-	// What does not parse overlaps nothing.
-	server, _ := url.Parse(site.OpenStack.AuthURL)
-	keystone, _ := netip.ParsePrefix(cmp.Or(server, &url.URL{}).Hostname() + "/32")
-	validateApart(r, cluster, keystone, "Keystone's address")
+	site.RefuseCloudProviderFlag(r, cluster)
+	if server, err := url.Parse(at.OpenStack.AuthURL); err == nil {
+		site.ValidateReachable(r, cluster, server.Hostname(), "Keystone's address")
+	}
 	if subnet, _ := netip.ParsePrefix(settings.NodeCIDR); settings.Network == "" && subnet.Addr().Is4() {
 		validateApart(r, cluster, subnet, "openstack.nodeCIDR")
 		// The router, DHCP and a load balancer take some.
@@ -191,14 +189,14 @@ func validateOverride(r finding.Report, settings *v1.OpenStackSite, own *v1.Open
 		if !slices.Contains(keys, key) {
 			r.Field(key).Error("this is not a setting of one group's", "move it to spec.openstack")
 		} else if !slices.Contains(settings.AllowedOverrides, key) {
-			r.Field(key).Error("the Site does not let clusters change "+key, "leave it out, or have it added to the Site's openstack.allowedOverrides"+staleCure)
+			r.Field(key).Error("the Site does not let clusters change "+key, "leave it out, or have it added to the Site's openstack.allowedOverrides"+site.StaleCure)
 		}
 	}
 }
 
-func validateGroup(r finding.Report, site *v1.SiteSpec, cluster *v1.ManagedClusterSpec, group string, size v1.MachineSize) {
-	validateOverride(r, site.OpenStack, spec.Overrides(cluster, group).OpenStack, machineKeys)
-	s, flavors := shapeOf(site, cluster, group, size), site.OpenStack.Flavors
+func validateGroup(r finding.Report, at *v1.SiteSpec, cluster *v1.ManagedClusterSpec, group string, size v1.MachineSize) {
+	validateOverride(r, at.OpenStack, spec.Overrides(cluster, group).OpenStack, machineKeys)
+	s, flavors := shapeOf(at, cluster, group, size), at.OpenStack.Flavors
 	var listed []string
 	for _, flavor := range flavors {
 		if listed = append(listed, flavor.Name); flavor.Name == size.Flavor {
@@ -207,12 +205,12 @@ func validateGroup(r finding.Report, site *v1.SiteSpec, cluster *v1.ManagedClust
 	}
 	switch {
 	case s.flavor == "" && len(flavors) == 0:
-		r.Field("size").Error("the Site lists no flavors from which to choose by cpu and memory", "write size: {flavor: NAME}, or list the Site's openstack.flavors"+staleCure)
+		r.Field("size").Error("the Site lists no flavors from which to choose by cpu and memory", "write size: {flavor: NAME}, or list the Site's openstack.flavors"+site.StaleCure)
 	case s.flavor == "":
 		r.Field("size").Error(fmt.Sprintf("none of the Site's flavors has %s and %s", finding.Count(*size.CPU, "core"), finding.Quote(size.Memory)),
 			"ask for less, or name one of: "+finding.Choices(listed))
 	case len(flavors) > 0 && !slices.Contains(listed, s.flavor):
-		r.Field("size.flavor").Error("the Site does not allow flavor "+finding.Quote(s.flavor), finding.Pick(s.flavor, listed)+staleCure)
+		r.Field("size.flavor").Error("the Site does not allow flavor "+finding.Quote(s.flavor), finding.Pick(s.flavor, listed)+site.StaleCure)
 	}
 	if a, b := s.EtcdVolume, s.ContainerVolume; a != nil && b != nil && spec.Units(a.Size, gibibyte) == spec.Units(b.Size, gibibyte) && a.Type != b.Type {
 		r.Field("openstack.etcdVolume.size").Error("a machine tells its volumes apart by size, and these two have the same", "make the etcd volume or the container volume 1Gi larger")

@@ -11,7 +11,11 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-const configSecret = "proxmox-config"
+const (
+	configSecret = "proxmox-config"
+	// volumeOwner is the VM ID under which the storage driver files every volume. Destroying a VM with it can take them along.
+	volumeOwner = 9999
+)
 
 type controllerValues struct {
 	ExistingConfigSecret string   `json:"existingConfigSecret"`
@@ -23,7 +27,6 @@ type controllerValues struct {
 
 type driverValues struct {
 	ExistingConfigSecret string `json:"existingConfigSecret"`
-	ClusterID            string `json:"clusterID"`
 }
 
 // workloadConfig is read by both.
@@ -52,7 +55,7 @@ func (Provider) Addons(revision *v1.ClusterRevisionSpec) *site.Addons {
 		}},
 		NodeRanges: spec.Prefixes(revision.Reserved.NodeAddresses...),
 		Disks: site.Driver{
-			Releases:    []site.Release{{Name: "proxmox-csi", Component: "proxmox-csi-plugin-chart", Values: driverValues{configSecret, revision.ID}}},
+			Releases:    []site.Release{{Name: "proxmox-csi", Component: "proxmox-csi-plugin-chart", Values: driverValues{configSecret}}},
 			Provisioner: "csi.proxmox.sinextra.dev", Default: settings.Storage,
 		},
 		Setup: func(credentials site.Credentials) (site.Setup, error) {

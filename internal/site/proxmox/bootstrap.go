@@ -40,9 +40,13 @@ func addBootstrap(rendered *site.Infrastructure, revision *v1.ClusterRevisionSpe
 	rendered.Registration.KubeletExtraArgs = []bootstrapv1.Arg{{Name: "provider-id", Value: new("proxmox://" + uuid)}}
 	if revision.Cluster.Addons.CloudController.IsOn() {
 		// The cloud controller gives a node only the address that its kubelet names.
-		rendered.Registration.KubeletExtraArgs = append(rendered.Registration.KubeletExtraArgs,
-			bootstrapv1.Arg{Name: "cloud-provider", Value: new("external")}, bootstrapv1.Arg{Name: "node-ip", Value: new(site.NodeAddressMark)})
-		rendered.Commands = append(rendered.Commands, site.FillInNodeAddress(revision, config))
+		for _, flag := range []bootstrapv1.Arg{{Name: "cloud-provider", Value: new("external")}, {Name: "node-ip", Value: new(site.NodeAddressMark)}} {
+			// A cluster that once brought its own controller has the flag already, and Cluster API takes none twice.
+			if _, given := revision.Cluster.Kubelet.ExtraArgs[flag.Name]; !given {
+				rendered.Registration.KubeletExtraArgs = append(rendered.Registration.KubeletExtraArgs, flag)
+			}
+		}
+		rendered.Commands = append(rendered.Commands, site.FillInNodeAddress(config))
 	}
 	kubevip.Add(rendered, revision)
 }

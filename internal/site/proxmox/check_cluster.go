@@ -116,7 +116,7 @@ func (k clusterCheck) checkVMIDs() {
 
 // checkAddresses finds machines that are in no ledger of this manager, by the tag in which the provider notes their address.
 func (k clusterCheck) checkAddresses() {
-	reserved := spec.Addresses(append([]string{k.Revision.Reserved.Endpoint}, k.Revision.Reserved.NodeAddresses...)...)
+	reserved := k.Addresses()
 	for _, vm := range k.othersGuests() {
 		for _, tag := range tagsOf(vm) {
 			if address, ok := strings.CutPrefix(tag, "ip_net0_"); ok && reserved.Overlaps(spec.Addresses(address)) {

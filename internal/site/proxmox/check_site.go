@@ -32,6 +32,9 @@ func (c *connection) CheckSite(ctx context.Context, r finding.Report, at *v1.Sit
 		c.checkBridge(ctx, r, plugOf(settings, network), hosts)
 		c.checkHostAddresses(ctx, r, network, hosts)
 	}
+	for _, vm := range in.where(func(vm *resource) bool { return vm.VMID == volumeOwner }) {
+		r.Warn(describeVM(vm)+" has the ID to which the storage driver's volumes belong, and destroying it can destroy them", "before any volume exists, give that VM another ID")
+	}
 	pools := in.ofType("pool").list(func(pool *resource) string { return pool.Pool })
 	if pool := settings.Pool; pool != "" && !slices.Contains(pools, pool) && c.has(ctx, poolRole, "/pool/"+pool) {
 		r.Error("Proxmox has no pool "+finding.Quote(pool), pick(pool, pools)+", or on a Proxmox host run: pveum pool add "+pool)

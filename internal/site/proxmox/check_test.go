@@ -53,6 +53,10 @@ func TestWhatDoesNotFitTheCloudIsRefused(t *testing.T) {
 		`sees no bridge "vmbr0" on pve2; write "vmbr1"`:                 func(_ *lab, c *cloud) { c.Host("pve2").Bridges[0]["iface"] = "vmbr1" },
 		`Proxmox has no pool "kubernets"; write "kubernetes"`:           func(l *lab, _ *cloud) { l.site.Spec.Proxmox.Pool = "kubernets" },
 		"hands out 192.0.2.210, which is the address of host pve3":      func(_ *lab, c *cloud) { c.Host("pve3").Bridges[0]["cidr"] = "192.0.2.210/24" },
+		"the ID to which the storage driver's volumes belong":           func(_ *lab, c *cloud) { c.Guests = append(c.Guests, &guest{ID: 9999, Name: "test", Host: "pve1"}) },
+		"the cluster would use 192.0.2.201": func(_ *lab, c *cloud) {
+			c.Guests = append(c.Guests, &guest{ID: 200, Name: "old", Host: "pve1", Tags: "ip_net0_192.0.2.201"})
+		},
 		"the MTU is 9000, and that of vmbr0 on pve1 is 1500": func(l *lab, c *cloud) {
 			l.site.Spec.Proxmox.MTU, c.Host("pve1").Bridges[0]["mtu"] = new(int32(9000)), 1500
 		},

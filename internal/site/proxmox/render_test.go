@@ -37,6 +37,7 @@ func TestWhichChangesReplaceMachines(t *testing.T) {
 			settings.URL, settings.Nodes, settings.MaxMemoryPercent = "https://127.0.0.1:9", append(settings.Nodes, "pve4"), new(int32(200))
 			settings.VMIDs, l.site.Spec.Networks[0].DNS = "5000-9999", []string{"192.0.2.9"}
 		}, false},
+		"the gateway":        {func(l *lab) { l.site.Spec.Networks[0].Gateway = "192.0.2.254" }, false},
 		"a group's hosts":    {func(l *lab) { l.web.Proxmox = on("pve3") }, true},
 		"the Site's storage": {func(l *lab) { l.site.Spec.Proxmox.Storage = "nfs" }, true},
 		"the network's VLAN": {func(l *lab) { l.site.Spec.Networks[0].Proxmox = &v1.ProxmoxNetwork{VLAN: new(int32(7))} }, true},

@@ -34,6 +34,9 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 		r.Field("controlPlane.replicas").Warn(fmt.Sprintf("%d control-plane machines share %s, so one host's failure takes several", replicas, finding.Count(len(hosts), "host")),
 			"allow as many hosts as machines")
 	}
+	if addons := &cluster.Addons; addons.CloudController.IsOff() && !addons.Storage.IsOff() {
+		r.Field("addons.storage").Warn("the storage driver starts only on nodes that a cloud controller has labelled with region and zone", "switch it off too, or label the nodes yourself")
+	}
 	kubevip.Validate(r, cluster)
 	// Drivers in the cluster call Proxmox.
 	if server, err := url.Parse(settings.URL); err == nil {

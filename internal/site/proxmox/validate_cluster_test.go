@@ -22,6 +22,8 @@ func TestAMistakeInAClusterIsFoundOffline(t *testing.T) {
 		"warning spec.controlPlane.replicas: 3 control-plane machines share 2 hosts": func(l *lab) {
 			l.cluster.Spec.ControlPlane.Proxmox = on("pve1", "pve2")
 		},
+		"warning spec.addons.storage: the storage driver starts only":                   func(l *lab) { l.cluster.Spec.Addons.CloudController.Enabled = new(false) },
+		"warning spec.proxmox.vmIDs: the storage driver's volumes belong to VM ID 9999": func(l *lab) { l.site.Spec.Proxmox.VMIDs = "9000-10999" },
 		"Slipway writes this file":                  func(l *lab) { l.cluster.Spec.Files = []v1.File{{Path: "/etc/kubernetes/manifests/kube-vip.yaml"}} },
 		`"memroy" is not supported; write "memory"`: func(l *lab) { l.cluster.Spec.WaivedChecks = []string{"memroy"} },
 

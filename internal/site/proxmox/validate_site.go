@@ -93,6 +93,8 @@ func validateVMIDs(r finding.Report, settings *v1.ProxmoxSite) {
 		r.Field("vmIDsPerCluster").Error("a cluster needs an ID for its control plane, and one for that machine's replacement", "give at least 2")
 	case each > ids.Size():
 		r.Field("vmIDs").Error(fmt.Sprintf("%s has %d IDs, and each cluster takes %d", ids, ids.Size(), each), "widen it, or lower vmIDsPerCluster")
+	case ids.Contains(volumeOwner):
+		r.Field("vmIDs").Warn(fmt.Sprintf("the storage driver's volumes belong to VM ID %d, and would be destroyed with a machine that got it", volumeOwner), "use a range without it")
 	}
 }
 

@@ -39,6 +39,8 @@ func Run(t *testing.T, provider site.Provider, sample *v1.Site, image *v1.NodeIm
 	t.Run("objects fit their CRDs", s.objectsFitCRDs)
 	t.Run("a refresh takes the mirror, proxy, authorities and time servers", s.refreshTakesEgress)
 	t.Run("those reach every machine of every system", s.egressReachesEveryMachine)
+	t.Run("the cloud controller fits the kubelets", s.cloudControllerFitsKubelets)
+	t.Run("no kubelet gets a flag twice", s.kubeletFlagsComeOnce)
 }
 
 type suite struct {
@@ -48,12 +50,12 @@ type suite struct {
 	crdFolders []string
 }
 
-func (s suite) revision(t *testing.T) *v1.ClusterRevisionSpec {
+func (s suite) review(t *testing.T, kubelet v1.Kubelet) *review.Result {
 	t.Helper()
 	cluster := &v1.ManagedCluster{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "sample"},
 		Spec: v1.ManagedClusterSpec{
-			Site: s.site.Name, Version: s.image.Spec.Version,
+			Site: s.site.Name, Version: s.image.Spec.Version, Kubelet: kubelet,
 			ControlPlane: v1.ControlPlane{Replicas: new(int32(3))},
 			NodeGroups: []v1.NodeGroup{
 				{Name: "plain"},
@@ -63,8 +65,14 @@ func (s suite) revision(t *testing.T) *v1.ClusterRevisionSpec {
 	}
 	set := &spec.Set{Sites: []*v1.Site{s.site.DeepCopy()}, Images: []*v1.NodeImage{s.image.DeepCopy()}, Clusters: []*v1.ManagedCluster{cluster}}
 	result := review.Documents(set, review.Options{Providers: site.Providers{s.provider}})
-	require.Empty(t, result.Findings.Errors())
 	require.Equal(t, s.site, set.Sites[0], "the review changed the Site")
+	return result
+}
+
+func (s suite) revision(t *testing.T) *v1.ClusterRevisionSpec {
+	t.Helper()
+	result := s.review(t, v1.Kubelet{})
+	require.Empty(t, result.Findings.Errors())
 	require.Len(t, result.Clusters, 1)
 	return result.Clusters[0].Revision
 }

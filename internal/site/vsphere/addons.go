@@ -2,9 +2,8 @@ package vsphere
 
 import (
 	"cmp"
-	"context"
-	"maps"
-	"slices"
+	"errors"
+	"regexp"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,7 +11,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -78,22 +76,6 @@ func (Provider) Addons(revision *v1.ClusterRevisionSpec) *site.Addons {
 	return addons
 }
 
-// Facts implements site.Inspector. Clusters get a class for each datastore that the Site opens to them.
-func (c *connection) Facts(ctx context.Context, _ finding.Report, revision *v1.ClusterRevisionSpec) v1.SiteFacts {
-	settings, in := revision.Site.VSphere, c.inventory(ctx)
-	facts := v1.SiteFacts{DiskIDs: map[string]string{}}
-	for i, reference := range append([]string{settings.Datastore}, settings.AllowedDatastores...) {
-		if datastore := in.one(settings, datastoreKind, reference); datastore != nil && datastore.space().Url != "" {
-			// A volume has to be where every node can attach it. Across zones, the driver knows best where that is.
-			if facts.DiskIDs[datastore.name] = datastore.space().Url; i == 0 && len(settings.Zones) == 0 {
-				facts.DefaultDiskType = datastore.name
-			}
-		}
-	}
-	facts.DiskTypes = site.InOldOrder(revision.Facts.DiskTypes, slices.Collect(maps.Keys(facts.DiskIDs)), func(name string) string { return name })
-	return facts
-}
-
 func workloadSetup(revision *v1.ClusterRevisionSpec, credentials site.Credentials) (site.Setup, error) {
 	settings := revision.Site.VSphere
 	server, thumbprint := sdkURL(settings.Server), string(credentials[KeyThumbprint])
@@ -119,15 +101,27 @@ func workloadSetup(revision *v1.ClusterRevisionSpec, credentials site.Credential
 		return setup, err
 	}
 
+	if err := checkDriverUser(string(credentials[KeyUsername])); err != nil {
+		return site.Setup{}, err
+	}
 	var driver site.Config
 	driver.Section("Global", "")
 	driver.Set("cluster-id", revision.ID)
+	// Parts of the driver read no thumbprint from the server's own section.
+	driver.Set("thumbprint", thumbprint)
 	driver.Section("VirtualCenter", host)
 	driver.Set("port", port)
 	driver.Set("user", string(credentials[KeyUsername]))
 	driver.Set("password", string(credentials[KeyPassword]))
-	driver.Set("thumbprint", thumbprint)
 	driver.Set("datacenters", datacenterPath(settings))
 	setup.Objects = append(setup.Objects, site.Secret(driverNamespace, "vsphere-config-secret", site.Credentials{"csi-vsphere.conf": driver.Bytes()}))
 	return setup, err
+}
+
+// checkDriverUser holds a name to the forms without which the storage driver does not start.
+func checkDriverUser(user string) error {
+	if ok, _ := regexp.MatchString(`^([\w.-]+@[A-Za-z\d.-]+|[A-Za-z\d.-]+\\[\w.-]+)$`, user); !ok {
+		return errors.New(`the storage driver takes only a user of the form NAME@DOMAIN or DOMAIN\NAME, in letters, digits, dots, dashes and underscores`)
+	}
+	return nil
 }

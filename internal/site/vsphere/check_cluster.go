@@ -45,6 +45,7 @@ func (c *connection) CheckCluster(ctx context.Context, r finding.Report, cluster
 	k.checkCapacity(templates)
 	k.checkAddresses()
 	k.checkSpread()
+	k.checkVolumes()
 	return locations
 }
 
@@ -110,7 +111,7 @@ func (k clusterCheck) locate(ctx context.Context, group, ref string) (template, 
 
 // checkAddresses finds guests that are in no ledger of this manager, by the address that their tools report.
 func (k clusterCheck) checkAddresses() {
-	reserved := spec.Addresses(append([]string{k.Revision.Reserved.Endpoint}, k.Revision.Reserved.NodeAddresses...)...)
+	reserved := k.Addresses()
 	network := k.in.one(k.settings, networkKind, portGroupOf(k.settings, k.Revision.Site.Networks[0]))
 	for _, vm := range k.in.vms() {
 		if network != nil && vm.isOn() && vm.reaches(network) && k.groupOf[vm.name] == "" && reserved.Overlaps(spec.Addresses(vm.address())) {

@@ -142,6 +142,7 @@ func TestPlacesMustBeUsable(t *testing.T) {
 		"too many processors":    {func(l lab) { l.Web.Size.CPU = new(int32(17)) }, says("has 16 processors")},
 		"too few hosts":          {func(l lab) { l.Cluster.Spec.ControlPlane.Replicas = new(int32(5)) }, says("5 control-plane machines share 3 hosts")},
 		"an address is taken":    {func(l lab) { l.AddGuest(vm{Name: "printer"}, "192.0.2.21") }, says("would use 192.0.2.21, which VM /DC0/vm/kubernetes/printer (vm-")},
+		"or one for Services":    {func(l lab) { l.AddGuest(vm{Name: "printer"}, "192.0.2.207") }, says("would use 192.0.2.207")},
 		"but on another network": {func(l lab) { l.AddGuest(vm{Name: "printer"}, "192.0.2.21"); l.settings.Network = "DC0_DVPG0" }, nil},
 	}.run(t, newLab)
 }

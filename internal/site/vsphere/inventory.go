@@ -23,7 +23,9 @@ func (e *entity) String() string { return e.path + " (" + e.ref.Value + ")" }
 // inventory is all that the user sees.
 type inventory struct {
 	// user is the name that the vCenter knows them by.
-	user  string
+	user string
+	// root is the vCenter itself, and not among the rest.
+	root  *entity
 	all   []*entity
 	byRef map[reference]*entity
 }
@@ -48,7 +50,7 @@ func inventoryPaths() map[string][]string {
 func (c *connection) readInventory(ctx context.Context) (*inventory, error) {
 	return ask(ctx, c, "inventory", func(s *session) (*inventory, error) {
 		found, err := s.retrieveAll(ctx, inventoryPaths())
-		in := &inventory{user: s.user.UserName, byRef: map[reference]*entity{}}
+		in := &inventory{user: s.user.UserName, root: &entity{ref: s.ServiceContent.RootFolder, path: "/"}, byRef: map[reference]*entity{}}
 		for ref, has := range found {
 			in.byRef[ref] = &entity{properties: has, ref: ref, name: get[string](has, "name")}
 			in.all = append(in.all, in.byRef[ref])

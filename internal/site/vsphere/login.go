@@ -30,6 +30,9 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 	if err != nil {
 		return nil, err
 	}
+	if err := checkDriverUser(user); err != nil && request.Workloads {
+		return nil, site.Problem{What: err.Error(), Cure: "give the name with its domain, such as slipway-workloads@vsphere.local"}
+	}
 	credentials := credentialsOf(server, user, password, thumbprint, authority)
 	c := connect(credentials.Login())
 	defer c.close()
@@ -49,7 +52,7 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 		wanted := machineRole
 		if request.Workloads {
 			wanted = workloadRole
-			r.Warn("whether the user has Cns.Searchable and StorageProfile.View on the vCenter itself is not checked", "grant them there, without propagation")
+			c.checkGrants(ctx, r, searchRole, in.root)
 		}
 		c.checkGrants(ctx, r, wanted, in.resolveSite(doubts.About(v1.ObjectRef{}), request.Site)...)
 		// A user who cannot clone would end all healing.

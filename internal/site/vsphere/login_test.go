@@ -120,8 +120,9 @@ func TestAChangedCertificateIsShownAndNeedsOneYes(t *testing.T) {
 	require.ErrorContains(t, err, change)
 
 	var questions []string
-	credentials, _, err := l.logIn(request{Stored: stored, Confirm: func(what string) error { questions = append(questions, what); return nil }})
+	credentials, findings, err := l.logIn(request{Stored: stored, Confirm: func(what string) error { questions = append(questions, what); return nil }})
 	require.NoError(t, err)
+	sitetest.RequireFindings(t, findings, "log in with --workloads too")
 	require.Len(t, questions, 1)
 	require.Regexp(t, "(?s)"+l.Thumbprint()+".*in place of.*"+old, questions[0])
 	require.Equal(t, l.Thumbprint(), string(credentials[vsphere.KeyThumbprint]))

@@ -57,10 +57,16 @@ func establishTrust(ctx context.Context, r finding.Report, request site.LoginReq
 		if before != "" {
 			question += fmt.Sprintf("in place of\n  %s\n", before)
 		}
-		return thumbprint, nil, request.Confirm(question + "and send it the password")
+		if err := request.Confirm(question + "and send it the password"); err != nil {
+			return "", nil, err
+		}
 	}
 	if before != "" && !presented.has(before) {
-		r.Warn(fmt.Sprintf("the certificate of %s has changed from %s to %s", server, before, thumbprint), "nothing more is needed: clusters follow their Secret, and no machine is replaced")
+		cure := "clusters follow their Secret, and no machine is replaced"
+		if !request.Workloads {
+			cure += "; log in with --workloads too, since the drivers inside clusters have their own"
+		}
+		r.Warn(fmt.Sprintf("the certificate of %s has changed from %s to %s", server, before, thumbprint), cure)
 	}
 	return thumbprint, authority, nil
 }

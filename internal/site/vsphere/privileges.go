@@ -43,6 +43,7 @@ var (
 		{datastoreKind.has, []string{"Datastore.FileManagement"}},
 		{folderKind.has, []string{"VirtualMachine.Config.AddExistingDisk", "VirtualMachine.Config.AddRemoveDevice"}},
 	}}
+	searchRole   = role{"SlipwayVolumeSearch", []need{{func(*entity) bool { return true }, []string{"Cns.Searchable", "StorageProfile.View"}}}}
 	templateRole = role{"SlipwayTemplates", []need{
 		{func(e *entity) bool { return !e.isTemplate() }, []string{"VirtualMachine.Provisioning.Clone"}},
 		{(*entity).isTemplate, []string{"VirtualMachine.Provisioning.DeployTemplate"}},
@@ -106,8 +107,11 @@ func (c *connection) checkGrants(ctx context.Context, r finding.Report, wanted r
 	}
 }
 
-// grantCommand reaches all below the path too.
+// grantCommand reaches all below the path too, unless that would be the whole vCenter.
 func grantCommand(user, role, path string) string {
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+	if path == "/" {
+		role += " -propagate=false"
+	}
 	return fmt.Sprintf("govc permissions.set -principal %s -role %s %s", quote(user), role, quote(path))
 }

@@ -31,9 +31,7 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 			own.Field("size.cpu").Error("the vSphere provider makes no VM with fewer than 2 processors", "give it 2 or more")
 		}
 	}
-	if _, given := cluster.Kubelet.ExtraArgs["cloud-provider"]; given {
-		r.Field("kubelet.extraArgs.cloud-provider").Error("the site sets this flag", "remove it")
-	}
+	site.RefuseCloudProviderFlag(r, cluster)
 	for i, file := range cluster.Files {
 		if file.Path == flatcarScriptPath {
 			r.Field("files").Index(i).Field("path").Error("Slipway writes this file on Flatcar", "choose another path")

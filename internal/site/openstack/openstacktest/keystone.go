@@ -68,7 +68,8 @@ func (k *Keystone) issue(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("X-Subject-Token", "token")
 	reply(w, http.StatusCreated, Object{"token": Object{
-		"project": Object{"id": "p1", "name": "alpha"}, "user": Object{"id": "u1", "name": "alice"}, "roles": []Object{{"name": "member"}},
+		"project": Object{"id": "p1", "name": "alpha"}, "user": Object{"id": "u1", "name": "alice", "domain": Object{"id": "d1"}}, "roles": []Object{{"name": "member"}},
+		"application_credential": Object{"id": "c1"},
 		"catalog": []Object{{"type": "compute", "endpoints": []Object{
 			{"interface": "public", "region_id": "one", "url": k.URL}, {"interface": "public", "region_id": "two", "url": k.URL},
 		}}},

@@ -39,6 +39,15 @@ func StartLab(t testing.TB) *Lab {
 	return &Lab{Clouds: filepath.Join(dir, "clouds.yaml"), AuthURL: fmt.Sprintf("http://127.0.0.1:%d/v3", port)}
 }
 
+// AddService puts one that the lab lacks in its catalogue, until the test ends.
+func (l *Lab) AddService(t testing.TB, kind, url string) {
+	t.Helper()
+	admin := l.As(t, "admin")
+	service := admin.Make("identity", "services", "service", Object{"name": kind, "type": kind})
+	t.Cleanup(func() { admin.Call(http.MethodDelete, "identity", "services/"+service, nil) })
+	admin.Make("identity", "endpoints", "endpoint", Object{"service_id": service, "interface": "public", "region_id": "RegionOne", "url": url})
+}
+
 // freePorts returns the first of as many in a row as a lab takes, below those that the kernel hands out.
 func freePorts(t testing.TB) int {
 	const needed = 7

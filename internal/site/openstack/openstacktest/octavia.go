@@ -40,11 +40,7 @@ func (l *Lab) AddOctavia(t testing.TB) *Octavia {
 	route("DELETE /v2.0/lbaas/loadbalancers/{id}", o.remove)
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-
-	admin := l.As(t, "admin")
-	service := admin.Make("identity", "services", "service", Object{"name": "octavia", "type": "load-balancer"})
-	t.Cleanup(func() { admin.Call(http.MethodDelete, "identity", "services/"+service, nil) })
-	admin.Make("identity", "endpoints", "endpoint", Object{"service_id": service, "interface": "public", "region_id": "RegionOne", "url": server.URL})
+	l.AddService(t, "load-balancer", server.URL)
 	return o
 }
 

@@ -166,10 +166,12 @@ spec:
     - 'test -f /run/cluster-api/bootstrap-success.complete && sed -i ''s#path: /etc/kubernetes/super-admin.conf#path:
       /etc/kubernetes/admin.conf#'' /etc/kubernetes/manifests/kube-vip.yaml'
     preKubeadmCommands:
-    - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+    - address=$(ip -4 -o route get 203.0.113.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
       && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /run/kubeadm/*.yaml
-    - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+      || exit 1
+    - address=$(ip -4 -o route get 203.0.113.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
       && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /etc/kubernetes/manifests/kube-vip.yaml
+      || exit 1
     - 'if grep -qs ''^kind: InitConfiguration'' /run/kubeadm/kubeadm.yaml /etc/kubeadm.yml;
       then sed -i ''s#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#''
       /etc/kubernetes/manifests/kube-vip.yaml; fi'
@@ -265,7 +267,7 @@ metadata:
   labels:
     cluster.x-k8s.io/cluster-name: prod
     slipway.dev/cluster-id: 5f0c2a91be
-  name: prod-edge-5e6df920
+  name: prod-edge-61b6ce60
   namespace: default
 spec:
   template:
@@ -302,8 +304,9 @@ spec:
       preKubeadmCommands:
       - . /etc/proxmox-env && sed -i "s#proxmox://VM_UUID#proxmox://$COREOS_CUSTOM_INSTANCE_ID#"
         /etc/kubeadm.yml
-      - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+      - address=$(ip -4 -o route get 203.0.113.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
         && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /etc/kubeadm.yml
+        || exit 1
 ---
 apiVersion: cluster.x-k8s.io/v1beta2
 kind: MachineDeployment
@@ -339,7 +342,7 @@ spec:
         configRef:
           apiGroup: bootstrap.cluster.x-k8s.io
           kind: KubeadmConfigTemplate
-          name: prod-edge-5e6df920
+          name: prod-edge-61b6ce60
       clusterName: prod
       deletion:
         nodeVolumeDetachTimeoutSeconds: 600

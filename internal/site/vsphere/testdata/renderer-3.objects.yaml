@@ -169,8 +169,9 @@ spec:
     preKubeadmCommands:
     - hostnamectl set-hostname {{ local_hostname }}
     - echo 127.0.0.1 {{ local_hostname }} >>/etc/hosts
-    - address=$(ip -4 -o route get 192.0.2.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
+    - address=$(ip -4 -o route get 203.0.113.1 | sed -n 's/.* src \([0-9.]*\).*/\1/p')
       && test -n "$address" && sed -i "s/NODE_ADDRESS/$address/" /etc/kubernetes/manifests/kube-vip.yaml
+      || exit 1
     - 'if grep -qs ''^kind: InitConfiguration'' /run/kubeadm/kubeadm.yaml /etc/kubeadm.yml;
       then sed -i ''s#path: /etc/kubernetes/admin.conf#path: /etc/kubernetes/super-admin.conf#''
       /etc/kubernetes/manifests/kube-vip.yaml; fi'
