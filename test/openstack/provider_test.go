@@ -23,14 +23,21 @@ import (
 
 type object = openstacktest.Object
 
-// The plan would fetch their charts.
-const noAddons = `addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
+const moreSettings = `  allowedPatches: [{kind: Cluster, path: /spec/controlPlaneEndpoint}]
+  openstack:
+    interface: internal
+    allowedOverrides: [controlPlaneZones, etcdVolume, network, subnet, keyPair, serverGroup, securityGroups]
+`
+
+// offline keeps the plan from fetching charts, and Cluster API from dialling the lab's floating IPs.
+const offline = `patches: [{kind: Cluster, path: /spec/controlPlaneEndpoint, value: {host: 127.0.0.1, port: 6443}}],
+  addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
 
 const clusters = `
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + noAddons + `,
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + offline + `,
   controlPlane: {size: {cpu: 3}}, openstack: {controlPlaneZones: [nova], etcdVolume: {size: 8Gi, type: fast}}}}
 ---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob, ` + noAddons + `,
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob, ` + offline + `,
   controlPlane: {size: {flavor: m1.medium, disk: 25Gi}}, openstack: {network: private, subnet: private-subnet, keyPair: laptop, serverGroup: apart, securityGroups: [ssh]}}}
 `
 
@@ -54,8 +61,7 @@ func TestTheProviderMakesAndRemovesServers(t *testing.T) {
 		"clouds: {a: {auth: {auth_url: %q, application_credential_id: %q, application_credential_secret: s3cret}}}", lab.AuthURL, credential)))
 	written, err := os.ReadFile(filepath.Join(p.Dir, "site.yaml"))
 	require.NoError(t, err)
-	p.Must(t, "apply", "--providers", "none", "-f", p.Write(t, "site.yaml", strings.Replace(string(written), "    authURL:",
-		"    interface: internal\n    allowedOverrides: [controlPlaneZones, etcdVolume, network, subnet, keyPair, serverGroup, securityGroups]\n    authURL:", 1)))
+	p.Must(t, "apply", "--providers", "none", "-f", p.Write(t, "site.yaml", strings.Replace(string(written), "  openstack:\n", moreSettings, 1)))
 	p.Must(t, "site", "check")
 	require.Contains(t, p.Must(t, "image", "list").Stdout, image)
 	t.Setenv("OS_CLOUD", "bob")

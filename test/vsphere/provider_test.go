@@ -32,11 +32,12 @@ const (
 `
 	// The plan would fetch their charts.
 	noAddons = `addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
+	// By the name, Cluster API dials loopback and not the example's addresses.
 	clusters = `---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: static}, spec: {site: vsphere, version: "1.34", network: {name: default},
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: static}, spec: {site: vsphere, version: "1.34", network: {name: default, endpointName: localhost},
   controlPlane: {size: {cpu: 3, memory: 6Gi, disk: 40Gi}}, nodeGroups: [{name: web, zone: west}], ` + noAddons + `}}
 ---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: leased}, spec: {site: vsphere, version: "1.35", network: {name: leased}, vsphere: {zone: west},
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: leased}, spec: {site: vsphere, version: "1.35", network: {name: leased, endpointName: localhost}, vsphere: {zone: west},
   ` + noAddons + `}}
 `
 )
@@ -78,6 +79,10 @@ func TestTheProviderMakesAndRemovesVMs(t *testing.T) {
 	l.renewCertificate(login)
 	require.Equal(t, static.Self, l.awaitVM("static").Self, "a new certificate replaced a VM")
 
+	// Until it has written this down, the provider would make the VM again.
+	harness.Eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, l.awaitOne(infrastructure, "VSphereVM", "leased").Object["spec"], "biosUUID")
+	})
 	lost := object.NewVirtualMachine(vCenter.Client, leased.Self)
 	vCenter.Do(lost.PowerOff(t.Context()))
 	vCenter.Do(lost.Destroy(t.Context()))

@@ -56,6 +56,7 @@ func TestTheDriversGetTheirLoginAndVerifyTheServer(t *testing.T) {
 }
 
 func TestAWorkloadsLoginWantsItsOwnPrivileges(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	asked := request{Site: &l.Site.Spec, Workloads: true, Thumbprint: l.Thumbprint()}
 	_, _, err := l.logIn(asked, "GOVC_USERNAME", "svc")
@@ -81,6 +82,7 @@ func (l lab) keepTo(datastore, otherCluster string) {
 }
 
 func TestClassesAreOfTheDatastoresThatAllHostsHave(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	classes := func() []string {
 		return sitetest.Classes(provider.Addons(l.Review(t.Context()).Clusters[0].Revision).Disks)
@@ -96,6 +98,7 @@ func TestClassesAreOfTheDatastoresThatAllHostsHave(t *testing.T) {
 }
 
 func TestARunningClustersClassesStay(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.keepTo("LocalDS_0", "DC0_C1")
 	revision := l.Start().Revision

@@ -38,6 +38,7 @@ func (l lab) limitPool(gib int64) {
 }
 
 func TestChecksOnlyReadAndLogOut(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.Calls()
 	l.Expect()
@@ -69,6 +70,7 @@ func TestReferencesResolveToExactlyOneThing(t *testing.T) {
 
 // The provider looks things up with the library's finder.
 func TestWhatPassesIsWhatTheProviderFinds(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLab(t), t.Context()
 	for _, spelling := range [][5]string{
 		{"DC0_C0_RP1", "LocalDS_0", "kubernetes", "DC0_DVPG0", "ubuntu-2404-kube-v1.34.3"},
@@ -87,6 +89,7 @@ func TestWhatPassesIsWhatTheProviderFinds(t *testing.T) {
 }
 
 func TestAnInventoryOfSeveralPagesIsReadToItsEnd(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	parent := vspheretest.Must(l.Finder.Folder(t.Context(), "/DC0/vm/kubernetes"))(t)
 	for i := range 1000 {
@@ -115,6 +118,7 @@ func TestImagesAreHeldToTheirTemplates(t *testing.T) {
 }
 
 func TestAnotherTemplateOfTheSameNameWaitsForARefresh(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	first := machineOf(t, l.Start(), "web").Template
 	require.Len(t, first, 36, "an instance UUID")
@@ -182,6 +186,7 @@ func TestCapacityHoldsAtThePeak(t *testing.T) {
 }
 
 func TestARunningClusterCountsOnlyWhatItAdds(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.Start()
 	var machines []explain.Machine
@@ -200,6 +205,7 @@ func TestARunningClusterCountsOnlyWhatItAdds(t *testing.T) {
 }
 
 func TestMissingPrivilegesComeWithTheirCommands(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.Cause(trouble{Denied: says("Network.Assign", "VirtualMachine.Interact.PowerOn", "VirtualMachine.Provisioning.DeployTemplate")})
 	found := l.Review(t.Context()).Findings
@@ -234,6 +240,7 @@ func TestAVCenterThatCannotBeAskedIsNotChecked(t *testing.T) {
 		"a ca.crt and no thumbprint":              func(l lab) { l.Secret[vsphere.KeyCA], l.Secret[vsphere.KeyThumbprint] = l.Authority(), nil },
 	} {
 		t.Run(why, func(t *testing.T) {
+			t.Parallel()
 			l := newLab(t)
 			edit(l)
 			l.Calls()

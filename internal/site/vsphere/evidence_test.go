@@ -18,6 +18,7 @@ func ownedBy(id, name string) vm {
 }
 
 func TestEvidenceOfAStuckMachine(t *testing.T) {
+	t.Parallel()
 	l, ctx := newLab(t), t.Context()
 	revision := l.Start().Revision
 	evidence := func(machine string) string { return strings.Join(l.connect().BootLog(ctx, revision, machine), "\n") }
@@ -49,6 +50,7 @@ func TestEvidenceOfAStuckMachine(t *testing.T) {
 }
 
 func TestLeftoversAreTheClustersOwnByID(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	revision := l.Start().Revision
 	l.AddVM("kubernetes", ownedBy("another", "prod-web-other"))

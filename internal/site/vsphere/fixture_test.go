@@ -74,6 +74,8 @@ func says(texts ...string) []string { return texts }
 func (c cases) run(t *testing.T, start func(testing.TB) lab) {
 	for name, test := range c {
 		t.Run(name, func(t *testing.T) {
+			// Most of a vCenter's start is waiting for its tasks.
+			t.Parallel()
 			l := start(t)
 			test.edit(l)
 			l.Expect(test.want...)

@@ -35,6 +35,7 @@ func (l lab) logIn(asked request, pairs ...string) (site.Credentials, finding.Li
 }
 
 func TestLoginTakesWhatTheToolsHandOut(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	file := func(content string) string {
 		path := filepath.Join(t.TempDir(), "file")
@@ -76,6 +77,7 @@ func TestLoginTakesWhatTheToolsHandOut(t *testing.T) {
 }
 
 func TestAFailedLoginNamesItsStage(t *testing.T) {
+	t.Parallel()
 	l, other := newLab(t), vspheretest.New(t)
 	refused := func(saying string, asked request, environment ...string) {
 		t.Helper()
@@ -108,6 +110,7 @@ func TestAFailedLoginNamesItsStage(t *testing.T) {
 }
 
 func TestAChangedCertificateIsShownAndNeedsOneYes(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	old, stored := l.Thumbprint(), l.Credentials()
 	_, findings, err := l.logIn(request{Stored: stored})

@@ -13,6 +13,7 @@ import (
 )
 
 func TestImagesSayWhatTheirVersionWasTakenFrom(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	l.AddTemplate("kubernetes", "golden", nil)
 	l.AddTemplate("templates", "golden", nil)
@@ -37,6 +38,7 @@ func TestImagesSayWhatTheirVersionWasTakenFrom(t *testing.T) {
 }
 
 func TestASurveyProposesASiteThatPasses(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	survey := func(addresses string) (v1.SiteSpec, error) {
 		proposed, _, err := provider.Survey(t.Context(), new(finding.List).About(v1.ObjectRef{}), l.Secret.Login(), addresses)
