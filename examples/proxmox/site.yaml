@@ -1,4 +1,5 @@
 # Before you apply this, store a token: slipway site login pve -f site.yaml
+# Then store a second one, with --workloads.
 apiVersion: slipway.dev/v1
 kind: Site
 metadata:

@@ -1,4 +1,5 @@
 # Before you apply this, log in: slipway site login vcenter -f site.yaml
+# Then do so with --workloads, as a second user.
 apiVersion: slipway.dev/v1
 kind: Site
 metadata:
@@ -14,6 +15,7 @@ spec:
     zones:
       - name: east
       - {name: west, resourcePool: west/Resources/kubernetes, datastore: vsan-west}
+    allowedDatastores: [nfs]  # volumes need one that both zones have
   credentials: vcenter
   workloadCredentials: vcenter-workloads
   networks:

@@ -182,6 +182,9 @@ func workloadSetup(revision *v1.ClusterRevisionSpec, credentials site.Credential
 	config.Set("create-monitor", "true")
 	config.Set("floating-network-id", revision.Facts.ExternalNetwork)
 	config.Set("internal-lb", strconv.FormatBool(settings.ExternalNetwork == ""))
+	// A network's IPv6 subnet would give nodes addresses for which the approver signs no certificate.
+	config.Section("Networking", "")
+	config.Set("ipv6-support-disabled", "true")
 	config.Section("BlockStorage", "")
 	config.Set("ignore-volume-az", strconv.FormatBool(!hasVolumeZones(settings)))
 

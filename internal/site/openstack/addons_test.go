@@ -36,6 +36,9 @@ type cloudConfig struct {
 		Network  string `gcfg:"floating-network-id"`
 		Internal bool   `gcfg:"internal-lb"`
 	}
+	Networking struct {
+		OnlyIPv4 bool `gcfg:"ipv6-support-disabled"`
+	}
 	BlockStorage struct {
 		IgnoreZone bool `gcfg:"ignore-volume-az"`
 	}
@@ -90,6 +93,7 @@ func TestTheDriversFollowTheSite(t *testing.T) {
 	} {
 		config, manila := k.workloadFiles(newScene(t).withSite(`authURL: "`+k.URL+`", `+fields).start().Revision, byCredential)
 		require.Equal(t, want, fmt.Sprint(config.LoadBalancer, config.BlockStorage), fields)
+		require.True(t, config.Networking.OnlyIPv4)
 		require.Empty(t, manila, "the cloud has no shares")
 	}
 }

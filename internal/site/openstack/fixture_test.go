@@ -3,6 +3,7 @@ package openstack_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +32,8 @@ type scene struct {
 	more    []spec.Object
 	options review.Options
 	secret  site.Credentials
+	// known is a problem that every review of the scene has, and that is left out.
+	known string
 }
 
 // newScene has a cluster that peaks at 2 + 3 machines.
@@ -75,6 +78,7 @@ func (s *scene) review(ctx context.Context) *review.Result {
 	if s.secret != nil {
 		result.Check(ctx)
 	}
+	result.Findings = slices.DeleteFunc(result.Findings, func(f v1.Finding) bool { return f.Problem == s.known })
 	return result
 }
 

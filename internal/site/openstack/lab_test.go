@@ -21,6 +21,8 @@ import (
 	"github.com/slipway-k8s/slipway/internal/site/openstack/openstacktest"
 )
 
+const withoutOctavia = "Services of type LoadBalancer get no address"
+
 type object = openstacktest.Object
 
 // lab is real OpenStack services, with an image and alice's credentials.
@@ -53,7 +55,7 @@ func (l lab) logIn(t testing.TB, user string) (site.Credentials, finding.List) {
 
 func (l lab) scene(t testing.TB) *scene {
 	s := newScene(t).withSite(`authURL: "` + l.AuthURL + `", loadBalancer: false, ` + allowAll)
-	s.secret = l.secret
+	s.secret, s.known = l.secret, withoutOctavia
 	return s.straight()
 }
 
@@ -155,6 +157,8 @@ func (l lab) initialize(t *testing.T) {
 	}})
 	require.Zero(t, code, stderr.String())
 	require.Contains(t, stderr.String(), "no Octavia")
+	require.Contains(t, stderr.String(), withoutOctavia)
+	require.Contains(t, stderr.String(), "site login -f site.yaml --workloads")
 	require.Contains(t, stderr.String(), "the quota of Neutron is not checked: it lacks the extension")
 	require.NotContains(t, stderr.String(), "error")
 	written, err := os.ReadFile("site.yaml")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -74,5 +75,8 @@ func checkHardware(r finding.Report, template *resource, config vmConfig, image 
 	}
 	if config.arch() != image.Arch {
 		r.Error(fmt.Sprintf("%s is for %s, and is declared to be for %s", name, config.arch(), image.Arch), "declare what the template holds, or use another")
+	}
+	if !strings.HasPrefix(config.text("scsihw"), "virtio-scsi") {
+		r.Warn(describeVM(template)+" has no VirtIO SCSI controller, without which the storage driver attaches no volume", "on that host, run: qm set "+idOf(template)+" --scsihw virtio-scsi-single")
 	}
 }

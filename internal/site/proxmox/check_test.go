@@ -31,7 +31,7 @@ func (l *lab) edit(edit func(*lab, *cloud)) *lab {
 func TestASoundClusterPassesAndNothingIsAskedTwice(t *testing.T) {
 	l := newLab(t).edit(func(l *lab, c *cloud) {
 		c.Guest(9000).Config = proxmoxtest.Fields{"agent": "enabled=1,fstrim_cloned_disks=1", "boot": "order=ide2;virtio1", "ide2": "none,media=cdrom",
-			"scsi0": "ceph:data,size=1T", "virtio1": "ceph:root,size=3584M"}
+			"scsihw": "virtio-scsi-single", "scsi0": "ceph:data,size=1T", "virtio1": "ceph:root,size=3584M"}
 		l.web.Size.Disk = "5Gi"
 	})
 	result := l.review(t.Context())
@@ -68,6 +68,7 @@ func TestWhatDoesNotFitTheCloudIsRefused(t *testing.T) {
 		"is marked as ubuntu, and is declared to be flatcar":                      func(l *lab, _ *cloud) { l.image.Spec.OS = "flatcar" },
 		"is for amd64, and is declared to be for arm64":                           func(l *lab, _ *cloud) { l.image.Spec.Arch = "arm64" },
 		"guest agent switched off":                                                func(_ *lab, c *cloud) { c.Guest(9000).Config["agent"] = "0" },
+		"has no VirtIO SCSI controller":                                           func(_ *lab, c *cloud) { delete(c.Guest(9000).Config, "scsihw") },
 		"has a disk at ide0":                                                      func(_ *lab, c *cloud) { c.Guest(9000).Config["ide0"] = "ceph:more,size=1G" },
 		"warning spec.ref: nothing on VM 9000": func(l *lab, c *cloud) {
 			l.image.Spec.Ref, c.Guest(9000).Name = "golden", "golden"

@@ -73,7 +73,7 @@ type Fields = map[string]any
 // Template returns one on pve1, as Kubernetes' image-builder names and shapes them.
 func Template(id int, version string) *Guest {
 	return &Guest{ID: id, Name: "ubuntu-2404-kube-v" + version, Host: "pve1", Template: true, Memory: 2 * GiB, Config: Fields{
-		"agent": "1", "boot": "order=scsi0;ide2;net0", "scsi0": "ceph:base-disk-0,size=20G", "ide2": "none,media=cdrom",
+		"agent": "1", "scsihw": "virtio-scsi-pci", "boot": "order=scsi0;ide2;net0", "scsi0": "ceph:base-disk-0,size=20G", "ide2": "none,media=cdrom",
 		"net0": "virtio=02:00:00:00:00:01,bridge=vmbr0",
 	}}
 }
