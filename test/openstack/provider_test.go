@@ -23,21 +23,19 @@ import (
 
 type object = openstacktest.Object
 
-const moreSettings = `  allowedPatches: [{kind: Cluster, path: /spec/controlPlaneEndpoint}]
-  openstack:
+const moreSettings = `  openstack:
     interface: internal
     allowedOverrides: [controlPlaneZones, etcdVolume, network, subnet, keyPair, serverGroup, securityGroups]
 `
 
-// offline keeps the plan from fetching charts, and Cluster API from dialling the lab's floating IPs.
-const offline = `patches: [{kind: Cluster, path: /spec/controlPlaneEndpoint, value: {host: 127.0.0.1, port: 6443}}],
-  addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
+// The plan would fetch their charts.
+const noAddons = `addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
 
 const clusters = `
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + offline + `,
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + noAddons + `,
   controlPlane: {size: {cpu: 3}}, openstack: {controlPlaneZones: [nova], etcdVolume: {size: 8Gi, type: fast}}}}
 ---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob, ` + offline + `,
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob, ` + noAddons + `,
   controlPlane: {size: {flavor: m1.medium, disk: 25Gi}}, openstack: {network: private, subnet: private-subnet, keyPair: laptop, serverGroup: apart, securityGroups: [ssh]}}}
 `
 
@@ -47,7 +45,10 @@ func TestTheProviderMakesAndRemovesServers(t *testing.T) {
 	lab := openstacktest.StartLab(t)
 	admin, alice, bob := lab.As(t, "admin"), lab.As(t, "alice"), lab.As(t, "bob")
 	image := admin.Upload("ubuntu-2404-kube-v1.34.3", object{"visibility": "public"})
-	router := admin.Make("network", "v2.0/routers", "router", object{"external_gateway_info": object{"network_id": admin.Network("public")}})
+	// Cluster API dials the API's floating IP. By its name, init takes this network before the lab's own.
+	external := admin.Make("network", "v2.0/networks", "network", object{"name": "loopback", "router:external": true})
+	admin.Make("network", "v2.0/subnets", "subnet", object{"network_id": external, "ip_version": 4, "cidr": "127.0.2.0/24", "enable_dhcp": false})
+	router := admin.Make("network", "v2.0/routers", "router", object{"external_gateway_info": object{"network_id": external}})
 	admin.Call(http.MethodPut, "network", "v2.0/routers/"+router+"/add_router_interface", object{"subnet_id": admin.List("network", "v2.0/subnets?name=private-subnet", "subnets")[0]["id"]})
 	bob.Make("compute", "os-keypairs", "keypair", object{"name": "laptop"})
 	bob.Make("network", "v2.0/security-groups", "security_group", object{"name": "ssh"})
@@ -89,7 +90,7 @@ func TestTheProviderMakesAndRemovesServers(t *testing.T) {
 	// As a cloud controller would, had the cluster's API ever answered.
 	id := strings.TrimPrefix(fresh["tags"].([]any)[0].(string), "slipway-")
 	alice.Make("network", "v2.0/floatingips", "floatingip", object{
-		"floating_network_id": alice.Network("public"), "description": "Floating IP for Kubernetes external service default/web from cluster " + id,
+		"floating_network_id": external, "description": "Floating IP for Kubernetes external service default/web from cluster " + id,
 	})
 	deleted := p.Must(t, "delete", "fresh", "guest", "--yes", "--wait", "--timeout", harness.Patience.String())
 	assert.ElementsMatch(t, before, inventory(alice, bob), deleted.Stderr)
