@@ -3,9 +3,13 @@ package openstack
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gophercloud/gophercloud/v2/openstack/compute/v2/flavors"
 	"github.com/gophercloud/gophercloud/v2/openstack/image/v2/images"
+	"github.com/gophercloud/gophercloud/v2/openstack/networking/v2/ports"
+	"github.com/gophercloud/gophercloud/v2/pagination"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -34,6 +38,7 @@ func (c *connection) CheckCluster(ctx context.Context, r finding.Report, cluster
 		c.checkNames(ctx, r.Field("metadata.name"), cluster)
 		if settings.Network != "" {
 			validateApart(r.Field("spec"), &revision.Cluster, c.findSubnet(ctx, unheard(), settings), "the subnet of network "+finding.Quote(settings.Network))
+			c.checkRouter(ctx, r.Field("spec.openstack.network"), settings)
 		}
 	}
 	for _, group := range spec.Groups(&revision.Cluster) {
@@ -61,6 +66,21 @@ func (c *connection) checkNames(ctx context.Context, r finding.Report, cluster s
 	}
 	if _, twice := c.answers.LoadOrStore("name "+own, true); twice {
 		taken("another of these clusters would also make the security group " + own)
+	}
+}
+
+// checkRouter finds a network to which Neutron would lead no floating IP. Another project's does not show its router.
+func (c *connection) checkRouter(ctx context.Context, r finding.Report, settings v1.OpenStackSettings) {
+	found := allNetworks.find(ctx, c, unheard(), settings.Network)
+	if found == nil || found.Project != c.session.project.ID || !*settings.FloatingIP {
+		return
+	}
+	plugged, err := list(ctx, c, neutron, "ports on "+found.ID, func(c *client) pagination.Pager { return ports.List(c, ports.ListOpts{NetworkID: found.ID}) }, ports.ExtractPorts)
+	if err != nil {
+		r.Warn(site.NotChecked("the router of network "+finding.Quote(found.Name), err))
+	} else if !slices.ContainsFunc(plugged, func(p ports.Port) bool { return strings.Contains(p.DeviceOwner, "router") }) {
+		r.Error("network "+finding.Quote(found.Name)+" has no router, so the API's floating IP could not reach it",
+			`add its subnet to one that has the external network as gateway, with "openstack router add subnet", or set floatingIP: false`)
 	}
 }
 

@@ -82,6 +82,7 @@ func (t things[T]) among(r finding.Report, all []T, ref string) *T {
 type network struct {
 	ID       string `json:"id"`
 	Name     string `json:"name"`
+	Project  string `json:"project_id"`
 	External bool   `json:"router:external"`
 }
 

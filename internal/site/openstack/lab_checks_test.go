@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/sitetest"
 )
 
 func (l lab) references(t *testing.T) {
@@ -25,9 +26,12 @@ func (l lab) references(t *testing.T) {
 		alice.Make("network", "v2.0/security-groups", "security_group", object{"name": name})
 	}
 	wide := alice.Make("network", "v2.0/networks", "network", object{"name": "wide"})
-	for name, cidr := range map[string]string{"pods": "10.244.0.0/24", "other": "10.9.0.0/24"} {
-		alice.Make("network", "v2.0/subnets", "subnet", object{"name": name, "network_id": wide, "ip_version": 4, "cidr": cidr})
-	}
+	alice.Make("network", "v2.0/subnets", "subnet", object{"name": "pods", "network_id": wide, "ip_version": 4, "cidr": "10.244.0.0/24"})
+	other := alice.Make("network", "v2.0/subnets", "subnet", object{"name": "other", "network_id": wide, "ip_version": 4, "cidr": "10.9.0.0/24"})
+	l.scene(t).withSite("network: wide, subnet: other").finds(`error spec.openstack.network: network "wide" has no router`)
+	router := alice.Make("network", "v2.0/routers", "router", object{"external_gateway_info": object{"network_id": alice.Network("public")}})
+	alice.Call(http.MethodPut, "network", "v2.0/routers/"+router+"/add_router_interface", object{"subnet_id": other})
+	l.scene(t).withSite("network: wide, subnet: other").finds()
 	admin.Make("compute", "flavors", "flavor", object{"name": "tiny", "vcpus": 1, "ram": 256, "disk": 20})
 
 	l.scene(t).withSite(`network: private, subnet: private-subnet, keyPair: laptop, serverGroup: ` + group + `, securityGroups: [ssh], controlPlaneZones: [nova],
@@ -176,30 +180,20 @@ func (l lab) notChecked(t *testing.T) {
 // As the worst case, each group has an image of its own.
 func BenchmarkCheckingTenGroupsBesideOne(b *testing.B) {
 	l := newLab(b)
-	alice, scenes := l.As(b, "alice"), []*scene{l.scene(b), l.scene(b)}
-	for i, groups := range []int{1, 10} {
-		s := scenes[i].withCluster("image: image0, nodeGroups: []").through(func(*http.Request) (_ *http.Response, _ error) {
+	alice := l.As(b, "alice")
+	sitetest.TenGroupsBesideOne(b, func(groups int) func() {
+		s := l.scene(b).withCluster("image: image0, nodeGroups: []").through(func(*http.Request) (_ *http.Response, _ error) {
 			<-time.After(100 * time.Millisecond)
 			return
 		})
 		for group := range groups {
-			ref := fmt.Sprintf("build%d-%d-kube-v1.34.3", i, group)
+			ref := fmt.Sprintf("build%d-%d-kube-v1.34.3", groups, group)
 			alice.Upload(ref, nil)
 			name := s.withImage(ref, "1.34.3").images[group+1].Name
 			s.cluster.Spec.NodeGroups = append(s.cluster.Spec.NodeGroups, v1.NodeGroup{Name: name, Image: name, Zone: "nova", Size: v1.MachineSize{Disk: "20Gi"}})
 		}
 		// The services' first answers are slow.
 		s.finds()
-	}
-	var took [2]time.Duration
-	for b.Loop() {
-		for i, s := range scenes {
-			began := time.Now()
-			s.finds()
-			took[i] += time.Since(began)
-		}
-	}
-	b.ReportMetric(float64(took[0].Milliseconds())/float64(b.N), "ms/one-group")
-	b.ReportMetric(float64(took[1].Milliseconds())/float64(b.N), "ms/ten-groups")
-	require.LessOrEqual(b, took[1], 2*took[0])
+		return func() { s.finds() }
+	})
 }
