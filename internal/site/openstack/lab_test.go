@@ -21,6 +21,8 @@ import (
 	"github.com/slipway-k8s/slipway/internal/site/openstack/openstacktest"
 )
 
+const withoutOctavia = "Services of type LoadBalancer get no address"
+
 type object = openstacktest.Object
 
 // lab is real OpenStack services, with an image and alice's credentials.
@@ -53,7 +55,7 @@ func (l lab) logIn(t testing.TB, user string) (site.Credentials, finding.List) {
 
 func (l lab) scene(t testing.TB) *scene {
 	s := newScene(t).withSite(`authURL: "` + l.AuthURL + `", loadBalancer: false, ` + allowAll)
-	s.secret = l.secret
+	s.secret, s.known = l.secret, withoutOctavia
 	return s.straight()
 }
 
@@ -110,6 +112,10 @@ func TestLab(t *testing.T) {
 	t.Run("own credentials", l.ownCredentials)
 	t.Run("quotas", l.quotas)
 	t.Run("Octavia", l.octavia)
+	t.Run("a login for workloads", l.workloadsLogin)
+	t.Run("facts", l.facts)
+	t.Run("without Cinder", l.withoutCinder)
+	t.Run("shares", l.shares)
 	t.Run("not checked", l.notChecked)
 	t.Run("evidence and leftovers", l.evidenceAndLeftovers)
 	t.Run("sweep", l.sweep)
@@ -131,9 +137,12 @@ func (l lab) login(t *testing.T) {
 		require.ErrorContains(t, err, "cannot log in")
 	}
 	s := l.scene(t).withSite("interface: internal")
-	var err error
-	s.secret, err = with(id, "s3cret")
+	byID, err := with(id, "s3cret")
 	require.NoError(t, err)
+	s.secret, err = provider.LogIn(t.Context(), new(finding.List).About(v1.ObjectRef{}), request{Getenv: l.env(""), Given: []byte(
+		`clouds: {a: {auth: {auth_url: "` + l.AuthURL + `", username: alice, application_credential_name: slipway, application_credential_secret: s3cret}}}`)})
+	require.NoError(t, err)
+	require.Equal(t, byID, s.secret)
 	s.finds()
 
 	_, err = provider.LogIn(t.Context(), new(finding.List).About(v1.ObjectRef{}), request{Getenv: l.env("bob"), Stored: l.secret})
@@ -148,6 +157,8 @@ func (l lab) initialize(t *testing.T) {
 	}})
 	require.Zero(t, code, stderr.String())
 	require.Contains(t, stderr.String(), "no Octavia")
+	require.Contains(t, stderr.String(), withoutOctavia)
+	require.Contains(t, stderr.String(), "site login -f site.yaml --workloads")
 	require.Contains(t, stderr.String(), "the quota of Neutron is not checked: it lacks the extension")
 	require.NotContains(t, stderr.String(), "error")
 	written, err := os.ReadFile("site.yaml")

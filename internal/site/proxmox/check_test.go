@@ -31,7 +31,7 @@ func (l *lab) edit(edit func(*lab, *cloud)) *lab {
 func TestASoundClusterPassesAndNothingIsAskedTwice(t *testing.T) {
 	l := newLab(t).edit(func(l *lab, c *cloud) {
 		c.Guest(9000).Config = proxmoxtest.Fields{"agent": "enabled=1,fstrim_cloned_disks=1", "boot": "order=ide2;virtio1", "ide2": "none,media=cdrom",
-			"scsi0": "ceph:data,size=1T", "virtio1": "ceph:root,size=3584M"}
+			"scsihw": "virtio-scsi-single", "scsi0": "ceph:data,size=1T", "virtio1": "ceph:root,size=3584M"}
 		l.web.Size.Disk = "5Gi"
 	})
 	result := l.review(t.Context())
@@ -53,6 +53,10 @@ func TestWhatDoesNotFitTheCloudIsRefused(t *testing.T) {
 		`sees no bridge "vmbr0" on pve2; write "vmbr1"`:                 func(_ *lab, c *cloud) { c.Host("pve2").Bridges[0]["iface"] = "vmbr1" },
 		`Proxmox has no pool "kubernets"; write "kubernetes"`:           func(l *lab, _ *cloud) { l.site.Spec.Proxmox.Pool = "kubernets" },
 		"hands out 192.0.2.210, which is the address of host pve3":      func(_ *lab, c *cloud) { c.Host("pve3").Bridges[0]["cidr"] = "192.0.2.210/24" },
+		"the ID to which the storage driver's volumes belong":           func(_ *lab, c *cloud) { c.Guests = append(c.Guests, &guest{ID: 9999, Name: "test", Host: "pve1"}) },
+		"the cluster would use 192.0.2.201": func(_ *lab, c *cloud) {
+			c.Guests = append(c.Guests, &guest{ID: 200, Name: "old", Host: "pve1", Tags: "ip_net0_192.0.2.201"})
+		},
 		"the MTU is 9000, and that of vmbr0 on pve1 is 1500": func(l *lab, c *cloud) {
 			l.site.Spec.Proxmox.MTU, c.Host("pve1").Bridges[0]["mtu"] = new(int32(9000)), 1500
 		},
@@ -64,6 +68,7 @@ func TestWhatDoesNotFitTheCloudIsRefused(t *testing.T) {
 		"is marked as ubuntu, and is declared to be flatcar":                      func(l *lab, _ *cloud) { l.image.Spec.OS = "flatcar" },
 		"is for amd64, and is declared to be for arm64":                           func(l *lab, _ *cloud) { l.image.Spec.Arch = "arm64" },
 		"guest agent switched off":                                                func(_ *lab, c *cloud) { c.Guest(9000).Config["agent"] = "0" },
+		"has no VirtIO SCSI controller":                                           func(_ *lab, c *cloud) { delete(c.Guest(9000).Config, "scsihw") },
 		"has a disk at ide0":                                                      func(_ *lab, c *cloud) { c.Guest(9000).Config["ide0"] = "ceph:more,size=1G" },
 		"warning spec.ref: nothing on VM 9000": func(l *lab, c *cloud) {
 			l.image.Spec.Ref, c.Guest(9000).Name = "golden", "golden"

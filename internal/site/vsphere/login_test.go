@@ -35,6 +35,7 @@ func (l lab) logIn(asked request, pairs ...string) (site.Credentials, finding.Li
 }
 
 func TestLoginTakesWhatTheToolsHandOut(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	file := func(content string) string {
 		path := filepath.Join(t.TempDir(), "file")
@@ -76,6 +77,7 @@ func TestLoginTakesWhatTheToolsHandOut(t *testing.T) {
 }
 
 func TestAFailedLoginNamesItsStage(t *testing.T) {
+	t.Parallel()
 	l, other := newLab(t), vspheretest.New(t)
 	refused := func(saying string, asked request, environment ...string) {
 		t.Helper()
@@ -108,6 +110,7 @@ func TestAFailedLoginNamesItsStage(t *testing.T) {
 }
 
 func TestAChangedCertificateIsShownAndNeedsOneYes(t *testing.T) {
+	t.Parallel()
 	l := newLab(t)
 	old, stored := l.Thumbprint(), l.Credentials()
 	_, findings, err := l.logIn(request{Stored: stored})
@@ -120,8 +123,9 @@ func TestAChangedCertificateIsShownAndNeedsOneYes(t *testing.T) {
 	require.ErrorContains(t, err, change)
 
 	var questions []string
-	credentials, _, err := l.logIn(request{Stored: stored, Confirm: func(what string) error { questions = append(questions, what); return nil }})
+	credentials, findings, err := l.logIn(request{Stored: stored, Confirm: func(what string) error { questions = append(questions, what); return nil }})
 	require.NoError(t, err)
+	sitetest.RequireFindings(t, findings, "log in with --workloads too")
 	require.Len(t, questions, 1)
 	require.Regexp(t, "(?s)"+l.Thumbprint()+".*in place of.*"+old, questions[0])
 	require.Equal(t, l.Thumbprint(), string(credentials[vsphere.KeyThumbprint]))
