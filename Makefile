@@ -50,7 +50,7 @@ e2e: SHORT := -short
 e2e-long: ## Run them with the slow cases too
 e2e e2e-long: build node-binaries
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e $(SHORT) -p 1 -timeout 60m \
-		./test/e2e ./internal/localinfra/host ./internal/localinfra/nodeimage
+		./test/e2e ./internal/localinfra/host ./internal/localinfra/nodeimage ./internal/disk
 
 .PHONY: bench
 bench: build node-binaries ## Measure the plane against upstream's parts, and the time to a cluster (as root)
