@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,6 +31,7 @@ type buildOptions struct {
 	paths   *[]string
 	output  *format
 	request site.ImageRequest
+	cloud   cloudBuild
 }
 
 func (a *app) imageBuild() *cobra.Command {
@@ -37,14 +39,18 @@ func (a *app) imageBuild() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build",
 		Short: "Build a node image for a site",
-		Long: `Builds a node image from the official Kubernetes release, with its checksums
-verified, or from a folder of binaries. Every step is cached. For the local
-site, run it as root on the manager's host.
+		Long: `For a cloud, it runs upstream's image-builder under docker or podman, with the
+Site's credentials from the manager. An image that the cloud has is not built again.
+
+For the local site, it builds from the official Kubernetes release, with its
+checksums verified, or from a folder of binaries. Every step is cached. Run that
+as root on the manager's host.
 
 The Site comes from the manager, and the result is registered there as a
-NodeImage. With -f the Site comes from files and no manager is needed: the
+NodeImage. With -f the Site comes from files, and the
 NodeImage is printed, unless the files already have it.`,
-		Example: `  slipway image build --site local --version 1.34.3
+		Example: `  slipway image build --site pve --version 1.35 --os flatcar --dry-run
+  slipway image build --site local --version 1.34.3
   slipway image build -f site.yaml --from ./binaries`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.runImageBuild(cmd.Context(), o) },
@@ -58,6 +64,9 @@ NodeImage is printed, unless the files already have it.`,
 	flags.StringVar(&o.request.ReleaseURL, "release-url", "", "`URL` of a mirror of the Kubernetes release server")
 	flags.StringVar(&o.request.Registry, "registry", "", "`HOST/PREFIX` of a mirror of the Kubernetes image registry")
 	flags.StringVar(&o.request.DebianMirror, "debian-mirror", "", "`URL` of a Debian mirror")
+	flags.StringVar(&o.cloud.os, "os", "", "for a cloud: ubuntu, rocky or flatcar (default: ubuntu)")
+	flags.StringArrayVar(&o.cloud.variables, "var", nil, "for a cloud: one of image-builder's variables, as `NAME=VALUE`; repeatable")
+	flags.BoolVar(&o.cloud.dryRun, "dry-run", false, "for a cloud: print what would run, as a shell script")
 	_ = cmd.MarkFlagDirname("from")
 	_ = cmd.RegisterFlagCompletionFunc("site", a.completeOne(v1.KindSite))
 	return cmd
@@ -80,11 +89,13 @@ func (a *app) runImageBuild(ctx context.Context, o buildOptions) error {
 		if m != nil || len(declared) != 1 {
 			return refuse("say which Kubernetes to build, as in --version 1.34.3")
 		}
-		o.request.Version = declared[0].Spec.Version
+		if o.request.Version = declared[0].Spec.Version; at.Spec.Local == nil {
+			o.cloud.os = cmp.Or(o.cloud.os, declared[0].Spec.OS)
+		}
 	}
 
-	image, err := a.buildImage(ctx, at, o.request)
-	if err != nil {
+	image, err := a.buildImage(ctx, at, o)
+	if err != nil || image == nil {
 		return err
 	}
 	if i := slices.IndexFunc(declared, func(other *v1.NodeImage) bool {
@@ -152,8 +163,15 @@ func chooseSite(sites []*v1.Site, name, how string) (*v1.Site, error) {
 	return sites[i], nil
 }
 
-func (a *app) buildImage(ctx context.Context, at *v1.Site, request site.ImageRequest) (*v1.NodeImage, error) {
+func (a *app) buildImage(ctx context.Context, at *v1.Site, o buildOptions) (*v1.NodeImage, error) {
 	provider, settings := a.providers.For(&at.Spec)
+	if _, ok := provider.(site.Recipes); ok {
+		return a.buildInCloud(ctx, at, o)
+	}
+	if o.cloud.os != "" && o.cloud.os != "debian" || o.cloud.dryRun || len(o.cloud.variables) > 0 {
+		return nil, refuse("--os, --var and --dry-run are for a cloud; the local site's images are Debian, and built by Slipway itself")
+	}
+	request := o.request
 	builder, ok := provider.(site.ImageBuilder)
 	if !ok {
 		return nil, refuse("this Slipway cannot build images for site %s; write a NodeImage for one that the site has", finding.Quote(at.Name))

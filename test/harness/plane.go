@@ -86,7 +86,8 @@ func (p *Plane) OwnBinary(t testing.TB) {
 func (p *Plane) Command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(context.Background(), p.Binary, args...)
 	cmd.Dir = p.Dir
-	cmd.Env = slices.Concat(os.Environ(), p.env, []string{plane.HomeVariable + "=" + string(p.Home), "KUBECONFIG="})
+	// A chart or release that a test forgot to stand in for meets a closed port, unless the test has a proxy of its own.
+	cmd.Env = slices.Concat([]string{"HTTPS_PROXY=http://127.0.0.1:1"}, os.Environ(), p.env, []string{plane.HomeVariable + "=" + string(p.Home), "KUBECONFIG="})
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: p.user}
 	return cmd
 }

@@ -54,6 +54,8 @@ func TestAProxmoxSiteFromLoginToRotation(t *testing.T) {
 	awaitReason(v1.ReasonReady)
 	assert.Regexp(t, `ubuntu-2404-kube-v1.35.9 +1.35.9 +name +ubuntu +VM 9001 on pve1 +ubuntu-1-35`, p.Must(t, "image", "list").Stdout)
 
+	t.Run("an image is built", func(t *testing.T) { buildsAtProxmox(t, p, server) })
+
 	cluster := filepath.Join(harness.Root(), "examples", "proxmox", "cluster.yaml")
 	requireExit(0, "--providers keep", p.Run(t, "plan", "-f", "site.yaml", "-f", cluster))
 	requireExit(2, "no provider that serves ProxmoxCluster", p.Run(t, "apply", "-f", "site.yaml", "-f", cluster, "--providers", "none"))

@@ -15,8 +15,6 @@ import (
 )
 
 func TestAProviderComesFromTheSitesMirror(t *testing.T) {
-	// Whatever tries an origin meets a closed port.
-	t.Setenv("HTTPS_PROXY", "http://127.0.0.1:1")
 	m := managerOn(t, harness.NewUnprivilegedPlane(t).Up(t))
 	inside := releases.NewShop(t, m.Plane)
 	m.shop.publishStandIn(t, ipam("v1.1.1", "v1", "v2"))
