@@ -28,14 +28,11 @@ const moreSettings = `  openstack:
     allowedOverrides: [controlPlaneZones, etcdVolume, network, subnet, keyPair, serverGroup, securityGroups]
 `
 
-// The plan would fetch their charts.
-const noAddons = `addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
-
 const clusters = `
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + noAddons + `,
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + harness.NoAddons + `,
   controlPlane: {size: {cpu: 3}}, openstack: {controlPlaneZones: [nova], etcdVolume: {size: 8Gi, type: fast}}}}
 ---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob, ` + noAddons + `,
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: guest}, spec: {site: openstack, version: "1.34", credentials: bob, ` + harness.NoAddons + `,
   controlPlane: {size: {flavor: m1.medium, disk: 25Gi}}, openstack: {network: private, subnet: private-subnet, keyPair: laptop, serverGroup: apart, securityGroups: [ssh]}}}
 `
 

@@ -52,9 +52,12 @@ func TestAProxmoxSiteFromLoginToRotation(t *testing.T) {
 	requireExit(0, "secret/pve created", login(proxmoxtest.Secret, "--ca-file", p.Write(t, "ca.pem", string(server.Authority))))
 	requireExit(0, "site/pve passed its checks, with 1 image", p.Run(t, "site", "check", "pve"))
 	awaitReason(v1.ReasonReady)
+	requireExit(2, "these are the manager's own credentials", login(proxmoxtest.Secret, "--workloads"))
 	assert.Regexp(t, `ubuntu-2404-kube-v1.35.9 +1.35.9 +name +ubuntu +VM 9001 on pve1 +ubuntu-1-35`, p.Must(t, "image", "list").Stdout)
 
-	cluster := filepath.Join(harness.Root(), "examples", "proxmox", "cluster.yaml")
+	withAddons, err := os.ReadFile(filepath.Join(harness.Root(), "examples", "proxmox", "cluster.yaml"))
+	require.NoError(t, err)
+	cluster := p.Write(t, "cluster.yaml", string(withAddons)+"  "+harness.NoAddons+"\n")
 	requireExit(0, "--providers keep", p.Run(t, "plan", "-f", "site.yaml", "-f", cluster))
 	requireExit(2, "no provider that serves ProxmoxCluster", p.Run(t, "apply", "-f", "site.yaml", "-f", cluster, "--providers", "none"))
 	requireExit(2, "slipway stack apply proxmox", p.Run(t, "apply", "-f", cluster))
@@ -62,11 +65,13 @@ func TestAProxmoxSiteFromLoginToRotation(t *testing.T) {
 	// Whoever may plan may submit a Site.
 	other := proxmoxtest.New(t)
 	requireExit(0, "made for another URL", p.Run(t, "plan", "-f", at(other.URL)))
-	requireExit(1, "site.yaml:7: warning: spec.proxmox: the site is not checked", p.Run(t, "site", "check", "-f", at(other.URL)))
+	requireExit(1, "site.yaml:8: warning: spec.proxmox: the site is not checked", p.Run(t, "site", "check", "-f", at(other.URL)))
 	require.Empty(t, other.Calls())
 
 	requireExit(2, "cannot log in", login("mistyped"))
 	requireExit(0, "passed", p.Run(t, "site", "check"))
+	server.Edit(func(c *proxmoxtest.Cloud) { c.Secret = "second" })
+	requireExit(0, "secret/pve-workloads created", login("second", "--workloads"))
 	server.Edit(func(c *proxmoxtest.Cloud) { c.Secret, c.Storage("ceph").Name = "rotated", "renamed" })
 	requireExit(0, "secret/pve configured", login("rotated"))
 	requireExit(2, `there is no storage "ceph"`, p.Run(t, "site", "check"))

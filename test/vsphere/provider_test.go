@@ -30,15 +30,13 @@ const (
 	leasedNetwork = `  networks:
   - {name: leased, cidr: 198.51.100.0/24, gateway: 198.51.100.1, dns: [198.51.100.1], endpointAddresses: [198.51.100.10], dhcp: true, vsphere: {network: DC0_DVPG0}}
 `
-	// The plan would fetch their charts.
-	noAddons = `addons: {network: {enabled: false}, cloudController: {enabled: false}, storage: {enabled: false}, csrApprover: {enabled: false}, metricsServer: {enabled: false}}`
 	// By the name, Cluster API dials loopback and not the example's addresses.
 	clusters = `---
 {apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: static}, spec: {site: vsphere, version: "1.34", network: {name: default, endpointName: localhost},
-  controlPlane: {size: {cpu: 3, memory: 6Gi, disk: 40Gi}}, nodeGroups: [{name: web, zone: west}], ` + noAddons + `}}
+  controlPlane: {size: {cpu: 3, memory: 6Gi, disk: 40Gi}}, nodeGroups: [{name: web, zone: west}], ` + harness.NoAddons + `}}
 ---
 {apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: leased}, spec: {site: vsphere, version: "1.35", network: {name: leased, endpointName: localhost}, vsphere: {zone: west},
-  ` + noAddons + `}}
+  ` + harness.NoAddons + `}}
 `
 )
 
@@ -54,7 +52,7 @@ func TestTheProviderMakesAndRemovesVMs(t *testing.T) {
 	p.Must(t, "init", "vsphere", "--from", login, "--thumbprint", vCenter.Thumbprint(), "--addresses", "192.0.2.10-192.0.2.99")
 	written := vspheretest.Must(os.ReadFile(filepath.Join(p.Dir, "site.yaml")))(t)
 	starter := vspheretest.Must(os.ReadFile(filepath.Join(p.Dir, "cluster.yaml")))(t)
-	p.Must(t, "plan", "-f", "site.yaml", "-f", p.Write(t, "cluster.yaml", string(starter)+"  "+noAddons+"\n"))
+	p.Must(t, "plan", "-f", "site.yaml", "-f", p.Write(t, "cluster.yaml", string(starter)+"  "+harness.NoAddons+"\n"))
 	p.Must(t, "apply", "--providers", "none", "-f", p.Write(t, "site.yaml", strings.NewReplacer("    server:", moreSettings, "  networks:\n", leasedNetwork).Replace(string(written))))
 	p.Must(t, "site", "check")
 	// The simulator has one user.
