@@ -19,9 +19,9 @@ func HowToBuild(site, version string) string {
 	return BuildCommand(site, version) + " (with -f FILE if the Site is not applied yet)"
 }
 
-// HowToDeclare is the cure for a missing image at a site for which Slipway builds none.
+// HowToDeclare is the cure for a missing image at a cloud, which may have it already.
 func HowToDeclare(site string) string {
-	return "put such an image at the site and add a NodeImage for it; this shows what is there: slipway image list --site " + site
+	return `get one with "slipway image build" or "slipway image import", or add a NodeImage for one that this shows: slipway image list --site ` + site
 }
 
 // ChooseImage picks the image for a valid, defaulted cluster: the one it names,

@@ -75,7 +75,7 @@ func offerIsMade(m manager) {
 	assert.Contains(m, planned.Stdout, "replace cluster-api "+m.builtIn()+" (built in) with upstream's own managers of v1.12.")
 	cluster := m.Write(m, "cluster.yaml", `{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: a}, spec: {site: pve, ref: a, version: 1.35.9, os: ubuntu}}
 ---
-{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: a}, spec: {site: pve, version: "1.35"}}`)
+{apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: a}, spec: {site: pve, version: "1.35", `+harness.NoAddons+"}}")
 	m.refuses("the cluster is not checked", "apply", "-f", site, "-f", cluster, "--providers", "keep")
 	assert.NoDirExists(m, m.Home.Releases(), "a plan fetches nothing")
 }

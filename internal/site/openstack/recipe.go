@@ -1,7 +1,6 @@
 package openstack
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,14 +25,11 @@ func (Provider) Recipe(r finding.Report, at *v1.SiteSpec, credentials site.Crede
 		Required: map[string]string{"source_image": "the ID of a stock cloud image of " + system, "networks": "the ID of a network for the build's server", "flavor": "a flavor for it"},
 		Environment: map[string]string{
 			"OS_AUTH_URL": a.URL, "OS_REGION_NAME": c.Region, "OS_USER_ID": a.UserID, "OS_USERNAME": a.UserName,
-			"OS_DOMAIN_ID": a.UserDomainID, "OS_DOMAIN_NAME": a.UserDomainName, "OS_PROJECT_NAME": a.ProjectName,
+			"OS_USER_DOMAIN_ID": a.UserDomainID, "OS_USER_DOMAIN_NAME": a.UserDomainName, "OS_PROJECT_ID": a.ProjectID, "OS_PROJECT_NAME": a.ProjectName,
+			"OS_PROJECT_DOMAIN_ID": a.ProjectDomainID, "OS_PROJECT_DOMAIN_NAME": a.ProjectDomainName,
 			"OS_APPLICATION_CREDENTIAL_ID": a.CredentialID, "OS_APPLICATION_CREDENTIAL_NAME": a.CredentialName,
 		},
 		Secrets: map[string]string{"OS_PASSWORD": a.Password, "OS_APPLICATION_CREDENTIAL_SECRET": a.CredentialSecret},
-	}
-	// Packer has one domain for the user and the project, so the project goes by its ID.
-	if id := cmp.Or(a.ProjectID, string(credentials[keyProject])); id != "" && a.Password != "" {
-		recipe.Environment["OS_PROJECT_ID"], recipe.Environment["OS_PROJECT_NAME"] = id, ""
 	}
 	if isID(settings.Network) {
 		recipe.Variables["networks"] = settings.Network

@@ -98,7 +98,7 @@ func TestTheSameFailureIsAlwaysWordedAlike(t *testing.T) {
 	require.Equal(t, "read tcp 127.0.0.1:8006: reset", reset(40001))
 }
 
-func TestAMissingImageIsNotToBeBuilt(t *testing.T) {
+func TestAMissingImageMayBeAtTheCloudAlready(t *testing.T) {
 	l := offlineLab(t)
 	l.start()
 	l.more = []spec.Object{sampleImage("1.36.1")}
