@@ -24,6 +24,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/mirror"
 	"github.com/slipway-k8s/slipway/test/harness"
+	"github.com/slipway-k8s/slipway/test/releases"
 )
 
 const (
@@ -60,20 +61,22 @@ func TestAClosedSite(t *testing.T) {
 	c := cluster{Plane: p, admin: p.Client(t), name: "closed"}
 	behind := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: registry})
 	o.mirror = servePrivately(t, mirrorHost, func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.UserAgent(), "containerd") {
+		if strings.HasPrefix(r.UserAgent(), "containerd") || strings.Contains(r.URL.Path, "/note/") {
 			o.note(&o.pulled, r.URL.Path)
 		}
 		behind.ServeHTTP(w, r)
 	})
+	charts := releases.ServeCharts(t, releases.Chart{Name: "note", Version: "1.0.0", Files: map[string]string{"templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}})
 	p.Must(t, "apply", "-f", p.Write(t, "site.yaml", fmt.Sprintf(`apiVersion: slipway.dev/v1
 kind: Site
 metadata: {name: local}
-spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {https: "http://%s"}, caBundle: %q,
+spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {https: "http://%s"}, caBundle: %q, allowedRepositories: [%q],
   allowedPatches: [{kind: KubeadmControlPlane, path: /spec/kubeadmConfigSpec}, {kind: KubeadmConfigTemplate, path: /spec/template}]}
-`, closedRange, optionsMirror, closedProxy, o.mirror.authority)))
+`, closedRange, optionsMirror, closedProxy, o.mirror.authority, charts)))
 	file := c.file(t, fmt.Sprintf(`version: %s, nodeGroups: [{name: web}], patches: [
   {kind: KubeadmControlPlane, path: /spec/kubeadmConfigSpec/preKubeadmCommands/-, value: "%s"},
-  {kind: KubeadmConfigTemplate, path: /spec/template/spec/preKubeadmCommands/-, value: "%[2]s"}]`, harness.NodeVersion, forgetImages))
+  {kind: KubeadmConfigTemplate, path: /spec/template/spec/preKubeadmCommands/-, value: "%[2]s"}],
+  addons: {charts: [{name: note, repository: %q, version: 1.0.0}]}`, harness.NodeVersion, forgetImages, charts))
 
 	var images v1.NodeImageList
 	require.NoError(t, c.admin.List(t.Context(), &images))
@@ -88,6 +91,7 @@ spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {https: "http://%s"}, c
 	})
 	o.serveProxy(t, revision.Spec.ID, closedProxy)
 	assert.NotContains(t, c.change(t, "apply", "-f", file).Stderr, "mirror")
+	p.Must(t, "mirror", "check", "--mirror", registry+"/cache", "--insecure", registry)
 	workload := p.Workload(t, c.name)
 	harness.Eventually(t, func(collect *assert.CollectT) {
 		var dns appsv1.Deployment
@@ -96,7 +100,8 @@ spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {https: "http://%s"}, c
 	})
 
 	pulled := strings.Join(o.noted(&o.pulled), " ")
-	require.Len(t, loaded.Items, 8)
+	require.Len(t, loaded.Items, 9)
+	assert.Contains(t, pulled, "/note/blobs/", "the manager takes the chart from the mirror")
 	for _, item := range loaded.Items {
 		if repository, _, _ := strings.Cut(item.Name, ":"); item.Kind == mirror.Image {
 			assert.Contains(t, pulled, "/v2/cache/"+repository+"/blobs/")

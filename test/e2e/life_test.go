@@ -50,9 +50,9 @@ func TestLifeOfACluster(t *testing.T) {
 		{"it is made as asked", cluster.isMade},
 		{"one command upgrades it by two minors while a Service answers", cluster.isUpgraded},
 		{"a killed worker is named and replaced", cluster.healsWorker},
-		{"a group that lags a minor is added, and no machine replaced", cluster.grows},
-		{"a mislabelled image stops the rollout and is named", cluster.catchesMislabelledImage},
-		{"a budget that blocks a removal is warned of and named", cluster.shrinks},
+		{"a group that lags a minor is added, and no machine replaced", long(cluster.grows)},
+		{"a mislabelled image stops the rollout and is named", long(cluster.catchesMislabelledImage)},
+		{"a budget that blocks a removal is warned of and named", long(cluster.shrinks)},
 		{"what it rests on is guarded", cluster.isGuarded},
 		{"the API survives the loss of a control-plane machine", cluster.losesControlPlaneMachine},
 	} {
@@ -60,6 +60,14 @@ func TestLifeOfACluster(t *testing.T) {
 			t.Log(p.Run(t, "describe", c.name).Stdout, p.Run(t, "why", c.name).Stdout)
 			return
 		}
+	}
+}
+
+// long is for a step whose like runs on the simulator in "make test".
+func long(step func(cluster, *testing.T)) func(cluster, *testing.T) {
+	return func(c cluster, t *testing.T) {
+		takesLong(t)
+		step(c, t)
 	}
 }
 
