@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -87,7 +88,7 @@ func (a *app) buildInCloud(ctx context.Context, at *v1.Site, o buildOptions) (*v
 	if has || err != nil {
 		return nodeImageAt(at.Name, image), err
 	}
-	ctx, stop := interruptible(ctx)
+	ctx, stop := interruptible(ctx, syscall.SIGHUP)
 	defer stop()
 	a.sayf("Building %s with %s.", image.Ref, request.Builder)
 	if err := build.Run(ctx, engine, func(line string) { a.sayf("%s", finding.Printable(line)) }); err != nil {

@@ -128,7 +128,8 @@ func TestAnInterruptLetsTheBuildTidyUp(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var lines []string
-	err := build.Run(ctx, standIn(t, "trap 'echo tidied; exit 1' INT\nprintf '\\033[1;32mbegun\\033[0m\\n'\nwhile :; do sleep 0.05; done\n"), func(line string) {
+	const ownGroup = "kill -0 -$$ || echo the terminal would interrupt it too\n"
+	err := build.Run(ctx, standIn(t, ownGroup+"trap 'echo tidied; exit 1' INT\nprintf '\\033[1;32mbegun\\033[0m\\n'\nwhile :; do sleep 0.05; done\n"), func(line string) {
 		lines = append(lines, line)
 		interrupt()
 	})

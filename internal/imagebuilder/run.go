@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -52,6 +53,8 @@ func (b Build) Run(ctx context.Context, engine string, progress func(line string
 	}
 	cmd := exec.CommandContext(ctx, engine, b.arguments(shared)...)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, tidyTimeout
+	// In the terminal's group it would get Ctrl-C twice, and at the second make stops waiting for Packer.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Env = os.Environ()
 	var hidden []string
 	for _, variable := range set(b.Secrets) {
