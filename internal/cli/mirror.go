@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	imagev1 "github.com/google/go-containerregistry/pkg/v1"
@@ -43,14 +44,15 @@ type mirrorOptions struct {
 	to, from, layout string
 	authorities      []string
 	insecure         []string
-	platforms        []string
+	platformNames    []string
 	jobs             int
 
 	also, kubeadms []string
 	releaseURL     string
 
-	// trusted has the authorities of the flags, once they are read.
-	trusted string
+	// These have the authorities and platforms of the flags, once they are read.
+	trusted   string
+	platforms []imagev1.Platform
 }
 
 func (a *app) mirrorCommand(cmd *cobra.Command, run func(context.Context, *mirrorOptions, []string) error) *mirrorOptions {
@@ -86,7 +88,7 @@ func (o *mirrorOptions) addTargetFlags(cmd *cobra.Command) {
 }
 
 func (o *mirrorOptions) addCopyFlags(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&o.platforms, "platform", nil, "keep only these, such as linux/amd64 (default: all)")
+	cmd.Flags().StringSliceVar(&o.platformNames, "platform", nil, "keep only these, such as linux/amd64 (default: all)")
 	cmd.Flags().IntVar(&o.jobs, "jobs", o.jobs, "how many items to copy at once")
 }
 
@@ -104,6 +106,13 @@ func (a *app) readMirrorFlags(o *mirrorOptions) error {
 		return refuse("--jobs takes 1 to %d", maxJobs)
 	case slices.ContainsFunc(o.insecure, func(host string) bool { return strings.Contains(host, "/") }):
 		return refuse("--insecure takes only a host, with its port if it has one")
+	}
+	for _, text := range o.platformNames {
+		platform, err := imagev1.ParsePlatform(text)
+		if err != nil || platform.OS == "" || platform.Architecture == "" {
+			return refuse("%s is not a platform; write one such as linux/amd64", finding.Quote(text))
+		}
+		o.platforms = append(o.platforms, *platform)
 	}
 	for _, file := range o.authorities {
 		data, err := a.readLimited(file)
@@ -145,21 +154,13 @@ func (o *mirrorOptions) requireTarget(sites []*v1.Site) (egress.Settings, error)
 	return way, err
 }
 
-func (a *app) copyOptions(o *mirrorOptions, total int) (mirror.Options, error) {
+func (a *app) copyOptions(o *mirrorOptions, total int) mirror.Options {
 	count := 0
-	options := mirror.Options{Jobs: o.jobs, Done: func(outcome mirror.Outcome) {
+	return mirror.Options{Jobs: o.jobs, Platforms: o.platforms, Done: func(outcome mirror.Outcome) {
 		if count++; !outcome.Present && outcome.Error == "" {
 			a.sayf("[%d/%d] %s, %s", count, total, outcome.Name, megabytes(outcome.Bytes))
 		}
 	}}
-	for _, text := range o.platforms {
-		platform, err := imagev1.ParsePlatform(text)
-		if err != nil || platform.OS == "" || platform.Architecture == "" {
-			return options, refuse("%s is not a platform; write one such as linux/amd64", finding.Quote(text))
-		}
-		options.Platforms = append(options.Platforms, *platform)
-	}
-	return options, nil
 }
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/1e6) }
@@ -191,7 +192,7 @@ func (a *app) reportCopy(o *mirrorOptions, where string, outcomes []mirror.Outco
 	switch {
 	case errors.Is(failure, mirror.ErrDamaged):
 		return errors.New("what was damaged was not stored; get a sound copy, and the same command goes on where it stopped")
-	case failed > 0 && !errors.As(failure, new(*os.PathError)):
+	case failed > 0 && !errors.As(failure, new(*os.PathError)) && !errors.Is(failure, syscall.ENOSPC):
 		return fmt.Errorf("%d of %s failed; the same command goes on where it stopped", failed, finding.Count(len(outcomes), "item"))
 	case failure != nil:
 		return failure

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -35,14 +36,10 @@ mirror has already is left alone, so it is safe to repeat.`,
 }
 
 func (a *app) pushTo(ctx context.Context, o *mirrorOptions, target egress.Settings, from mirror.Source, items []mirror.Item) error {
-	options, err := a.copyOptions(o, len(items))
-	if err != nil {
-		return err
-	}
 	if err := mirror.Clash(items, target); err != nil {
 		return refuse("%v", err)
 	}
-	outcomes, err := o.open(target).Push(ctx, from, items, options)
+	outcomes, err := o.open(target).Push(ctx, from, items, a.copyOptions(o, len(items)))
 	return a.reportCopy(o, target.Mirror, outcomes, err)
 }
 
@@ -62,6 +59,12 @@ run goes on.`,
 		if _, err := os.Lstat(args[0]); err == nil {
 			return refuse("%s exists; choose another name, or delete it", finding.Printable(args[0]))
 		}
+		if info, err := os.Stat(filepath.Dir(args[0])); err != nil || !info.IsDir() {
+			return refuse("there is no folder %s; make it first", finding.Printable(filepath.Dir(args[0])))
+		}
+		if args[0] == "-" {
+			return refuse("a bundle cannot be written to a pipe; name a file")
+		}
 		var earlier *mirror.Bundle
 		if *since != "" {
 			var err error
@@ -74,11 +77,7 @@ run goes on.`,
 		if err != nil {
 			return err
 		}
-		options, err := a.copyOptions(o, len(needs.items))
-		if err != nil {
-			return err
-		}
-		outcomes, err := needs.source.Save(ctx, args[0], needs.items, earlier, options)
+		outcomes, err := needs.source.Save(ctx, args[0], needs.items, earlier, a.copyOptions(o, len(needs.items)))
 		return a.reportCopy(o, args[0], outcomes, err)
 	})
 	o.addListFlags(cmd)
@@ -112,11 +111,7 @@ checked against its digest, and a tag is written only when all of it is there.`,
 		defer func() { _ = bundle.Close() }()
 		var sites []*v1.Site
 		if o.to == "" || len(*o.paths) > 0 {
-			_, known, err := a.sitesAndImages(ctx, *o.paths)
-			if err != nil {
-				return err
-			}
-			if sites, err = o.chosen(known.Set.Sites); err != nil {
+			if sites, err = a.mirrorSites(ctx, o); err != nil {
 				return err
 			}
 		}

@@ -27,7 +27,7 @@ func (a *app) fleet(ctx context.Context, o *mirrorOptions) (f fleet, err error) 
 		if f.reader, err = a.read(*o.paths, ""); err != nil {
 			return f, err
 		}
-	} else if len(o.also) > 0 {
+	} else if o.onlyAlso() {
 		return f, nil
 	}
 	set := &f.reader.Set
@@ -51,6 +51,18 @@ func (a *app) fleet(ctx context.Context, o *mirrorOptions) (f fleet, err error) 
 	f.clusters = slices.DeleteFunc(result.Clusters, func(cluster review.Cluster) bool { return o.site != "" && cluster.Revision.Cluster.Site != o.site })
 	f.sites, err = o.chosen(f.sites)
 	return f, err
+}
+
+// onlyAlso reports whether the list is of nothing but the flag's images.
+func (o *mirrorOptions) onlyAlso() bool { return len(o.also) > 0 && len(*o.paths) == 0 }
+
+// mirrorSites reads the Sites alone, for their mirror.
+func (a *app) mirrorSites(ctx context.Context, o *mirrorOptions) ([]*v1.Site, error) {
+	_, known, err := a.sitesAndImages(ctx, *o.paths)
+	if err != nil {
+		return nil, err
+	}
+	return o.chosen(known.Set.Sites)
 }
 
 func (o *mirrorOptions) chosen(sites []*v1.Site) ([]*v1.Site, error) {

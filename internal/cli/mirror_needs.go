@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
@@ -58,6 +59,11 @@ func (a *app) mirrorNeeds(ctx context.Context, o *mirrorOptions, purpose purpose
 	if err != nil {
 		return n, err
 	}
+	if purpose >= toTarget && o.to == "" && o.onlyAlso() {
+		if fleet.sites, err = a.mirrorSites(ctx, o); err != nil {
+			return n, err
+		}
+	}
 	if purpose >= toTarget {
 		n.target, err = o.requireTarget(fleet.sites)
 	} else if n.target, err = o.target(fleet.sites); purpose == toNowhere {
@@ -86,7 +92,7 @@ func (a *app) mirrorNeeds(ctx context.Context, o *mirrorOptions, purpose purpose
 		n.items = append(n.items, finder.Cluster(ctx, &findings, cluster)...)
 		warnOfSecrets(&findings, cluster)
 	}
-	providers, err := a.providerItems(ctx, &findings, fleet, finder.Mirror, fetch.Folders{Config: home.ClusterctlConfig(), Overrides: home.Overrides()})
+	providers, err := a.providerItems(ctx, &findings, fleet, purpose, finder.Mirror, fetch.Folders{Config: home.ClusterctlConfig(), Overrides: home.Overrides()})
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return n, err
 	}
@@ -145,7 +151,7 @@ func warnOfSecrets(findings *finding.List, cluster review.Cluster) {
 	}
 }
 
-func (a *app) providerItems(ctx context.Context, findings *finding.List, fleet fleet, from *mirror.Registry, folders fetch.Folders) (items []mirror.Item, _ error) {
+func (a *app) providerItems(ctx context.Context, findings *finding.List, fleet fleet, purpose purpose, from *mirror.Registry, folders fetch.Folders) (items []mirror.Item, _ error) {
 	if fleet.stack == nil {
 		if i := slices.IndexFunc(fleet.sites, func(at *v1.Site) bool { return at.Spec.Local == nil }); i >= 0 {
 			findings.About(spec.Ref(fleet.sites[i])).Warn("its providers are not listed, since there is no Stack", `add the one that "slipway versions solve -o yaml" writes`)
@@ -161,7 +167,11 @@ func (a *app) providerItems(ctx context.Context, findings *finding.List, fleet f
 		if pin.Version = wanted.Version; wanted.Mode != v1.RunUpstream {
 			continue
 		}
-		more, err := fetch.Mirrored(ctx, folders, from, component.Request{Name: wanted.Name, Pin: pin})
+		a.sayf("Reading the release of %s %s.", wanted.Name, wanted.Version)
+		more, err := readRelease(ctx, purpose, folders, from, component.Request{Name: wanted.Name, Pin: pin})
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		if items = append(items, more...); err != nil {
 			findings.About(spec.Ref(fleet.stack)).Field("spec.components").Field(wanted.Name).Error(
 				fmt.Sprintf("the release of %s %s could not be read: %s", wanted.Name, wanted.Version, strings.Join(strings.Fields(err.Error()), " ")),
@@ -169,4 +179,16 @@ func (a *app) providerItems(ctx context.Context, findings *finding.List, fleet f
 		}
 	}
 	return items, nil
+}
+
+// checkPatience spares a check at a closed site the minutes for which clusterctl's library tries a release's makers.
+const checkPatience = 30 * time.Second
+
+func readRelease(ctx context.Context, purpose purpose, folders fetch.Folders, from *mirror.Registry, request component.Request) ([]mirror.Item, error) {
+	if purpose == toCheck {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, checkPatience)
+		defer cancel()
+	}
+	return fetch.Mirrored(ctx, folders, from, request)
 }

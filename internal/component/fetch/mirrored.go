@@ -14,6 +14,7 @@ import (
 )
 
 // Mirrored lists what a mirror needs of a component: its releases, with their files, and their images.
+// A release that cannot be read is still listed, without its files.
 func Mirrored(ctx context.Context, folders Folders, from *mirror.Registry, request component.Request) (items []mirror.Item, _ error) {
 	settings, err := loadSettings(ctx, folders, request.Pin.Variables)
 	if err != nil {
@@ -27,10 +28,9 @@ func Mirrored(ctx context.Context, folders Folders, from *mirror.Registry, reque
 		}
 		release := mirror.ReleaseItem(source.ManifestLabel(), request.Pin.Version, request.Name)
 		images, err := describe(ctx, source, provider, request.Pin.Version, &release)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", source.URL(), err)
+		if items = append(items, release); err != nil {
+			return items, fmt.Errorf("%s: %w", source.URL(), err)
 		}
-		items = append(items, release)
 		for _, image := range images {
 			item, err := mirror.NewItem(mirror.Image, overridden(image, request.Pin.Image), request.Name)
 			if err != nil {

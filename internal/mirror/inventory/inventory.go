@@ -17,6 +17,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/installer"
 	"github.com/slipway-k8s/slipway/internal/mirror"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
@@ -75,10 +76,21 @@ func (l *list) image(field, what, reference string) {
 	}
 }
 
+// hops are those of the change, and those that an upgrade which is under way has yet to pass.
+func (l *list) hops() []plan.Hop {
+	hops := slices.Clone(l.Hops)
+	for _, step := range l.Revision.Steps() {
+		if step.Image != nil {
+			hops = append(hops, plan.Hop{Group: step.Group, Image: *step.Image})
+		}
+	}
+	return hops
+}
+
 // kubernetes lists all of each patch that the control plane passes. A worker has only its own pause image.
 func (l *list) kubernetes(ctx context.Context) {
 	whole, patches := []string{l.Revision.Image.Version}, []string{l.Revision.Image.Version}
-	for _, hop := range l.Hops {
+	for _, hop := range l.hops() {
 		if patches = append(patches, hop.Image.Spec.Version); hop.Group == names.ControlPlane {
 			whole = append(whole, hop.Image.Spec.Version)
 		}
@@ -125,7 +137,11 @@ func (l *list) imagesOf(ctx context.Context, answer mirror.Item, patch string) (
 func (l *list) addons() (all []v1.ClusterAddonSpec) {
 	planned := addon.Planned(l.Object.Name, l.Revision, l.Provider)
 	first := planned.Minor
-	for _, hop := range l.Hops {
+	if l.Running != nil {
+		// Add-ons follow the oldest API server, so the first new machines run these.
+		first = min(first, addon.MinorOf(l.Running.Image.Version))
+	}
+	for _, hop := range l.hops() {
 		if hop.Group == names.ControlPlane {
 			first = min(first, addon.MinorOf(hop.Image.Spec.Version))
 		}
