@@ -82,8 +82,31 @@ func (c Cluster) build() *builder {
 			}
 		}
 	}
-	slices.SortStableFunc(b.addons, func(a, b v1.ClusterAddonSpec) int { return cmp.Compare(a.Stage, b.Stage) })
+	b.addons = InOrder(b.addons)
 	return b
+}
+
+// InOrder sorts by stage, and puts each after those that it names. It keeps all, even in a circle.
+func InOrder(addons []v1.ClusterAddonSpec) (ordered []v1.ClusterAddonSpec) {
+	addons = slices.SortedStableFunc(slices.Values(addons), func(a, b v1.ClusterAddonSpec) int { return cmp.Compare(a.Stage, b.Stage) })
+	taken := make([]bool, len(addons))
+	var take func(int)
+	take = func(i int) {
+		if taken[i] {
+			return
+		}
+		taken[i] = true
+		for earlier := range addons {
+			if slices.Contains(addons[i].After, addons[earlier].Name) {
+				take(earlier)
+			}
+		}
+		ordered = append(ordered, addons[i])
+	}
+	for i := range addons {
+		take(i)
+	}
+	return ordered
 }
 
 // block is a built-in add-on's part of the spec.

@@ -70,3 +70,25 @@ func TestAddressesOutsideTheSubnetNeedBGP(t *testing.T) {
 	newLab(t, "proxmox").on(withBGP).on(`{serviceAddresses: [10.96.0.0/24]}`).Expect("which the cluster announces to the routers")
 	newLab(t, "proxmox").on(`{bgp: {asn: 0, peers: [{address: 198.51.100.1, asn: 1}]}}`).Expect("is not the number of an autonomous system", "is not a host of 192.0.2.0/24")
 }
+
+func TestAHandOverUninstallsNothing(t *testing.T) {
+	const chart = `name: a, repository: "https://charts.example.org", version: 1.0.0`
+	for _, c := range []struct{ was, is, goes string }{
+		{`{ingress: {enabled: true}}`, `{ingress: {unmanaged: true}}`, "traefik"},
+		{`{}`, `{metricsServer: {enabled: false, unmanaged: true}}`, "metrics-server"},
+		{`{flux: {url: "https://git.example.org/a"}}`, `{flux: {enabled: true, unmanaged: true}}`, "flux-sync"},
+		{`{charts: [{` + chart + `}]}`, `{charts: [{` + chart + `, enabled: false, unmanaged: true}]}`, "a"},
+		{`{manifests: [{name: b, content: "{}"}]}`, `{manifests: [{name: b, content: "{}", enabled: false, unmanaged: true}]}`, "b"},
+		{`{ingress: {enabled: true}}`, `{ingress: {enabled: true, unmanaged: true}}`, ""},
+		{`{metricsServer: {unmanaged: true}}`, `{metricsServer: {enabled: false, unmanaged: true}}`, ""},
+	} {
+		l := newLab(t, "proxmox")
+		l.lay(c.was, &l.Cluster.Spec.Addons).Start()
+		l.Cluster.Spec.Addons = v1.Addons{}
+		if l.lay(c.is, &l.Cluster.Spec.Addons); c.goes == "" {
+			l.Expect()
+		} else {
+			l.Expect("unmanaged: the rest of this edit would uninstall " + c.goes)
+		}
+	}
+}

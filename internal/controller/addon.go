@@ -50,6 +50,8 @@ type retry struct {
 	job   string
 	wait  time.Duration
 	after time.Time
+	// repair lasts until it has worked, since without it the release would pass for whole.
+	repair bool
 }
 
 // addonScope is what one reconcile knows.
@@ -88,6 +90,7 @@ func setupAddons(ctx context.Context, mgr ctrl.Manager, b base) error {
 	return ctrl.NewControllerManagedBy(mgr).Named("clusteraddon").WithOptions(controller.Options{MaxConcurrentReconciles: addonWorkers}).
 		Watches(&v1.ClusterAddon{}, handler.EnqueueRequestsFromMapFunc(ofCluster)).
 		Watches(&v1.ClusterRevision{}, handler.EnqueueRequestsFromMapFunc(ofCluster)).
+		Watches(&v1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(ofCluster), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		Watches(&v1.Site{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, _ client.Object) []ctrl.Request {
 			return r.requests(ctx)
 		}), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
@@ -144,7 +147,7 @@ func (r *addonReconciler) Reconcile(ctx context.Context, request ctrl.Request) (
 	return ctrl.Result{RequeueAfter: again}, nil
 }
 
-// load returns nil for an add-on that is gone, or whose cluster is going. A deletion needs its drivers as they are.
+// load returns nil for an add-on that is gone, or whose cluster is paused or going. A deletion needs its drivers as they are.
 func (r *addonReconciler) load(ctx context.Context, key client.ObjectKey) (*addonScope, error) {
 	addon, err := find[v1.ClusterAddon](ctx, r.client, key)
 	if addon == nil {
@@ -152,7 +155,7 @@ func (r *addonReconciler) load(ctx context.Context, key client.ObjectKey) (*addo
 	}
 	s := &addonScope{addon: addon, cluster: client.ObjectKey{Namespace: key.Namespace, Name: addon.Spec.Cluster}, status: *addon.Status.DeepCopy()}
 	cluster, err := find[v1.ManagedCluster](ctx, r.client, s.cluster)
-	if cluster == nil || !cluster.DeletionTimestamp.IsZero() || !metav1.IsControlledBy(addon, cluster) {
+	if cluster == nil || cluster.Spec.IsPaused() || !cluster.DeletionTimestamp.IsZero() || !metav1.IsControlledBy(addon, cluster) {
 		return nil, err
 	}
 	revision, err := find[v1.ClusterRevision](ctx, r.client, s.cluster)
@@ -238,7 +241,7 @@ func (r *addonReconciler) run(ctx context.Context, s *addonScope, job installer.
 		if left := time.Until(last.(retry).after); left > 0 {
 			return result, left, nil
 		}
-		next.wait = min(2*last.(retry).wait, lastRetry)
+		next.wait, job.Repair = min(2*last.(retry).wait, lastRetry), job.Repair || last.(retry).repair
 	} else if s.status.State != v1.AddonFailed || s.status.ObservedGeneration != s.addon.Generation {
 		// The write fails if the cache was behind, so no job runs on an outdated spec.
 		s.status.Installed = ""
@@ -265,7 +268,7 @@ func (r *addonReconciler) run(ctx context.Context, s *addonScope, job installer.
 	default:
 		s.set(v1.AddonFailed, failure.What, failure.Cure)
 	}
-	next.after = time.Now().Add(next.wait)
+	next.after, next.repair = time.Now().Add(next.wait), job.Repair
 	r.retries.Store(key, next)
 	return result, next.wait, nil
 }

@@ -46,13 +46,18 @@ func (r *clusterReconciler) observeAddons(ctx context.Context, s *scope) (err er
 	return nil
 }
 
-// applyAddons stores what is due, in order, and marks the rest for removal.
+// applyAddons stores what is due, and marks the rest for removal. Each
+// may begin as soon as it is written, so what it waits for is written first.
 func (r *clusterReconciler) applyAddons(ctx context.Context, s *scope) error {
 	if !s.hasEndpoint {
 		return nil
 	}
-	for i := range s.addons {
-		stored := &s.addons[i]
+	var specs []v1.ClusterAddonSpec
+	for _, stored := range s.addons {
+		specs = append(specs, stored.Spec)
+	}
+	for _, next := range slices.Backward(addon.InOrder(specs)) {
+		stored := s.storedAddon(next.Name)
 		var err error
 		switch due := addon.Find(s.dueAddons, stored.Spec.Name); {
 		case due != nil && (due.Namespace == stored.Spec.Namespace || due.Unmanaged || stored.Spec.Unmanaged):
@@ -74,9 +79,37 @@ func (r *clusterReconciler) applyAddons(ctx context.Context, s *scope) error {
 	return nil
 }
 
+func (s *scope) storedAddon(name string) *v1.ClusterAddon {
+	if i := slices.IndexFunc(s.addons, func(stored v1.ClusterAddon) bool { return stored.Spec.Name == name }); i >= 0 {
+		return &s.addons[i]
+	}
+	return nil
+}
+
+// carryAddons keeps what the running revision has promised of its add-ons, before the next takes its place.
+func (r *clusterReconciler) carryAddons(ctx context.Context, s *scope, next *v1.ClusterRevisionSpec) error {
+	if err := r.observe(ctx, s); err != nil {
+		return err
+	}
+	s.observed.AwaitAddons(next)
+	return r.finishHandOvers(ctx, s)
+}
+
+// finishHandOvers does what an error may have put off. The next plan takes them for done, and may drop them without a word.
+func (r *clusterReconciler) finishHandOvers(ctx context.Context, s *scope) error {
+	for _, due := range s.dueAddons {
+		if due.Unmanaged && s.storedAddon(due.Name) != nil {
+			if err := r.storeAddon(ctx, s, due); err != nil {
+				return fmt.Errorf("handing over add-on %s: %w", due.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
 func (r *clusterReconciler) storeAddon(ctx context.Context, s *scope, due v1.ClusterAddonSpec) error {
-	i := slices.IndexFunc(s.addons, func(stored v1.ClusterAddon) bool { return stored.Spec.Name == due.Name })
-	if i < 0 {
+	stored := s.storedAddon(due.Name)
+	if stored == nil {
 		object := &v1.ClusterAddon{Spec: due, ObjectMeta: metav1.ObjectMeta{
 			Namespace: s.key.Namespace, Name: names.Addon(s.key.Name, due.Name),
 			Labels: map[string]string{clusterv1.ClusterNameLabel: s.key.Name, v1.LabelClusterID: s.revision.Spec.ID},
@@ -87,7 +120,6 @@ func (r *clusterReconciler) storeAddon(ctx context.Context, s *scope, due v1.Clu
 		return r.client.Create(ctx, object)
 	}
 	// One that moves to another namespace has to leave the old one first.
-	stored := &s.addons[i]
 	if isMoving := stored.Spec.Remove && due.Namespace != stored.Spec.Namespace && !due.Unmanaged; isMoving || equality.Semantic.DeepEqual(stored.Spec, due) {
 		return nil
 	}

@@ -38,6 +38,9 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 		return err
 	}
 	if next != nil {
+		if err := r.carryAddons(ctx, s, next); err != nil {
+			return err
+		}
 		if err := r.reserveAndRecord(ctx, s, next); err != nil || s.revision == nil {
 			return err
 		}

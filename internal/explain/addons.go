@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // Addon is how far one has come toward what is due.
@@ -67,6 +69,26 @@ func (o Observed) vitalAddon() (Verdict, bool) {
 func (o Observed) AddonHoldsStep(next []v1.RolloutStep) bool {
 	return len(next) > 0 && slices.ContainsFunc(o.Addons, func(a Addon) bool { return a.Skewed }) &&
 		slices.ContainsFunc(next, func(step v1.RolloutStep) bool { return step.Step == next[0].Step && step.Group == names.ControlPlane })
+}
+
+// addonsStep stands for a group in a step that moves no machine. No group can have this name.
+const addonsStep = "(add-ons)"
+
+// AwaitAddons puts an empty step before a rollout that would begin with the control plane's
+// next minor while an add-on has yet to catch up. Only a later step can be held.
+func (o Observed) AwaitAddons(next *v1.ClusterRevisionSpec) {
+	steps := next.Steps()
+	if len(steps) == 0 || steps[0].Group != names.ControlPlane || !slices.ContainsFunc(o.Addons, func(a Addon) bool { return a.Skewed && a.Version != "" }) {
+		return
+	}
+	target, _ := spec.ParseVersion(ptr.Deref(steps[0].Image, next.ImageOf(names.ControlPlane)).Spec.Version)
+	isBegun := slices.ContainsFunc(o.Machines, func(m Machine) bool {
+		has, _ := spec.ParseVersion(m.Version)
+		return m.Group == names.ControlPlane && has.Minor >= target.Minor
+	})
+	if !isBegun {
+		next.Rollout.Steps = slices.Insert(steps, 0, v1.RolloutStep{Step: steps[0].Step - 1, Group: addonsStep})
+	}
 }
 
 func (o Observed) addons() (Verdict, bool) { return o.firstAddon(func(Addon) bool { return true }) }

@@ -113,6 +113,12 @@ func (o Observed) rollout() (Verdict, bool) {
 	if len(steps) == 0 {
 		return Verdict{}, false
 	}
+	if steps[0].Group == addonsStep {
+		if verdict, waits := o.firstAddon(func(a Addon) bool { return a.Skewed }); waits {
+			return verdict, true
+		}
+		steps = steps[1:]
+	}
 	step := o.AsScaled(steps[0])
 	message := fmt.Sprintf("bringing %s to %s", step.Group, finding.Count(step.Replicas, "machine"))
 	if step.Replicas > 0 {

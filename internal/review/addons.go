@@ -37,7 +37,40 @@ func (c *resolver) takeAddons() {
 	planned := addon.Planned(c.Object.Name, c.Revision, c.Provider)
 	if c.pin(planned.Components()); c.Changed() {
 		validateOrder(c.report, planned.Addons())
+		c.keepUnmanaged()
 		c.checkAgainstSite(c.report.Field("spec.addons"), planned)
+	}
+}
+
+// keepUnmanaged refuses an edit that would uninstall what it says to leave alone,
+// as one does that writes unmanaged in the place of what switched the add-on on.
+func (c *resolver) keepUnmanaged() {
+	asked := &c.Revision.Cluster.Addons
+	// A built-in block may have several releases, and one's own may move in their list.
+	byField, byName := map[string]bool{}, map[string]string{}
+	for _, block := range spec.BuiltInAddons(asked) {
+		byField["spec.addons."+block.Key] = block.IsUnmanaged()
+	}
+	for i, chart := range asked.Charts {
+		if chart.IsUnmanaged() {
+			byName[chart.Name] = finding.Element("spec.addons.charts", i)
+		}
+	}
+	for i, manifest := range asked.Manifests {
+		if manifest.IsUnmanaged() {
+			byName[manifest.Name] = finding.Element("spec.addons.manifests", i)
+		}
+	}
+	running, next := c.Addons()
+	for _, was := range running {
+		field := byName[was.Name]
+		if byField[was.Field] {
+			field = was.Field
+		}
+		if field != "" && !was.Unmanaged && addon.Find(next, was.Name) == nil {
+			c.report.Field(field).Field("unmanaged").Error("the rest of this edit would uninstall "+was.Name,
+				"first add only unmanaged: true, and change the rest afterwards")
+		}
 	}
 }
 

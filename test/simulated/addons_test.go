@@ -89,7 +89,9 @@ func addonsFailAlone(t *testing.T, p *harness.Plane, repository string) {
 	c.must("approve", c.name, promise.Clusters[0].ID, "--wait")
 	c.awaitAddons("app 1.0.0 Ready")
 
+	c.must("pause", c.name)
 	c.offer("replicas: 2", false)
+	c.must("resume", c.name, "--yes")
 	assert.Contains(t, c.await(v1.ConditionStalled, v1.ReasonAddonFailed).Cure, "kubectl label secret -n default alone-values")
 	c.must("apply", "-f", with(secretly, "csrApprover: {enabled: true}, ingress: {enabled: true, unmanaged: true}"), "--yes")
 	c.awaitAddons("csr-approver 1.2.14 Ready", "traefik  Unmanaged", "app 1.0.0 Failed")
@@ -125,8 +127,14 @@ func addonsFollowAnUpgrade(t *testing.T, p *harness.Plane, repository string) {
 	require.NoError(t, c.admin.Get(t.Context(), key, &controlPlane))
 	assert.Equal(t, "v1.33.4", controlPlane.Spec.Version)
 
+	// An edit makes a new plan, whose first step is the one that was held.
+	c.patch(`{"spec": {"addons": {"metricsServer": {"enabled": true}}}}`)
+	c.awaitAddons("cilium 1.19.6 Failed", "metrics-server 3.13.1 Ready")
+	require.NoError(t, c.admin.Get(t.Context(), key, &controlPlane))
+	assert.Equal(t, "v1.33.4", controlPlane.Spec.Version)
+
 	c.offer("debug: true", true)
 	c.awaitReady()
-	c.awaitAddons("cilium 1.20.4 Ready")
+	c.awaitAddons("cilium 1.20.4 Ready", "metrics-server 3.13.1 Ready")
 	assert.Equal(t, "1.34.3", c.machines("")[0].Kubelet)
 }
