@@ -68,6 +68,9 @@ func search(volumes []volume) (contents Contents, _ error) {
 		for _, path := range kubeletPaths {
 			switch version, arch, err := kubeletAt(v.files, path); {
 			case errors.Is(err, fs.ErrNotExist):
+				if isListed(v.files, path) {
+					closed = append(closed, "/"+path+" is a link, or cannot be opened")
+				}
 			case err != nil:
 				return Contents{}, unreadable("/%s: %v", path, err)
 			case contents.Kubelet != "" && contents.Kubelet != version:

@@ -133,3 +133,14 @@ func TestACutImageGivesItsVersionOrAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestAKubeletBehindALinkIsNotTakenForNone(t *testing.T) {
+	for target, want := range map[string]string{"srv/kubelet": "", "opt/bin/kubelet": "1.34.3"} {
+		image := disktest.Ext4(t, "4M", files{"etc/os-release": []byte("ID=ubuntu\n"), "usr/bin/sh": nil, target: disktest.Kubelet("1.34.3")})
+		disktest.Run(t, "debugfs", "-w", "-R", "symlink /usr/bin/kubelet /"+target, image)
+		contents, err := disk.Inspect(t.Context(), image)
+		if assert.Equal(t, want, contents.Kubelet); want == "" {
+			assert.ErrorIs(t, err, disk.ErrUnreadable)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"regexp"
 	"slices"
 )
@@ -27,14 +28,20 @@ var stamp = regexp.MustCompile(`^v(1\.\d{2,3}\.\d{1,3})(?:[-+][-+.0-9A-Za-z]{1,1
 
 var architectures = map[elf.Machine]string{elf.EM_X86_64: "amd64", elf.EM_AARCH64: "arm64"}
 
-func kubeletAt(files fs.FS, path string) (version, arch string, _ error) {
-	file, err := files.Open(path)
+func kubeletAt(files fs.FS, name string) (version, arch string, _ error) {
+	file, err := files.Open(name)
 	if err != nil {
 		// The libraries say this in their own words.
 		return "", "", fs.ErrNotExist
 	}
 	defer file.Close()
 	return readKubelet(io.LimitReader(file, maxKubelet))
+}
+
+// isListed finds what the libraries fail to open, such as a link.
+func isListed(files fs.FS, name string) bool {
+	entries, _ := fs.ReadDir(files, path.Dir(name))
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == path.Base(name) })
 }
 
 func readKubelet(program io.Reader) (version, arch string, _ error) {
