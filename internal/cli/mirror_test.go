@@ -52,6 +52,7 @@ func TestBundlesFillAMirrorInTheirOrder(t *testing.T) {
 	early := mirror(to, "load", "july.tar")
 	assert.Equal(t, 1, early.code)
 	assert.Contains(t, early.stderr, "load that one first")
+	assert.NotContains(t, early.stderr, "/blobs/uploads/")
 	lacking := mirror(append(to, both...), "check")
 	assert.Equal(t, 2, lacking.code)
 	assert.Equal(t, []bool{true, false}, []bool{strings.Contains(lacking.stdout, "/one:1"), strings.Contains(lacking.stdout, "/two:1")})

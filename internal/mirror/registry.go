@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -222,6 +223,10 @@ func explain(reference name.Reference, err error) error {
 		return say(" is not trusted: " + certificate.Err.Error() + "; give its authority in the Site's caBundle, or with --ca-file")
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return say(" answers without TLS; allow that with the Site's plainHTTP, or with --insecure " + host)
+	}
+	if upload, ok := errors.AsType[*url.Error](err); ok && (errors.Is(err, ErrDamaged) || errors.Is(err, errLeftOut)) {
+		// The fault is the source's, and an upload's address has hundreds of characters.
+		return explainedError{upload.Err.Error(), []error{err}}
 	}
 	// At a private address the client has also tried plain HTTP, and been stopped.
 	text, _, _ := strings.Cut(err.Error(), `; Get "http://`)
