@@ -2,7 +2,7 @@ package v1
 
 import "k8s.io/apimachinery/pkg/runtime"
 
-// LabelAddonSecret, set to "true", lets the add-ons of a namespace's clusters read a Secret there.
+// LabelAddonSecret lets the add-ons of a namespace's clusters read a Secret there, if it is "true".
 const LabelAddonSecret = "slipway.dev/addon-secret"
 
 // Addons says what is installed in a cluster.

@@ -284,7 +284,7 @@ func (r *addonReconciler) watchRollout(ctx context.Context, s *addonScope) (time
 			return 0, err
 		case err != nil:
 			// That its API does not answer is for the cluster's status to say.
-			return recheckEvery, nil //nolint:nilerr // See above.
+			return recheckEvery, nil
 		case rollout.IsDown() || !rollout.IsDone() && s.status.State != v1.AddonReady:
 			s.set(v1.AddonInstalling, rollout.Explain(ctx, s.inside), "")
 			return min(rolloutCheckEvery+time.Since(s.status.Since.Time)/20, recheckEvery), nil

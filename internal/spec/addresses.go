@@ -70,7 +70,6 @@ func Entries(set *netipx.IPSet) (entries []string) {
 	return entries
 }
 
-// validateAddress returns the zero Addr for what is not one IPv4 address.
 // Prefixes returns the same addresses as CIDRs.
 func Prefixes(entries ...string) (prefixes []string) {
 	for _, prefix := range Addresses(entries...).Prefixes() {
@@ -79,6 +78,7 @@ func Prefixes(entries ...string) (prefixes []string) {
 	return prefixes
 }
 
+// validateAddress returns the zero Addr for what is not one IPv4 address.
 func validateAddress(r finding.Report, text string) netip.Addr {
 	switch address, err := netip.ParseAddr(text); {
 	case text == "":

@@ -106,7 +106,7 @@ func (o *optioned) upgradesChart(t *testing.T) {
 	deployment := o.idle(t)
 	assert.Contains(t, deployment.Spec.Template.Spec.Containers[0].Env, corev1.EnvVar{Name: "CHART", Value: "1.1.0"})
 	assert.Equal(t, []int32{1, 1}, []int32{deployment.Status.Replicas, deployment.Status.UpdatedReplicas})
-	assert.ErrorContains(t, o.workload.Get(t.Context(), client.ObjectKey{Namespace: "idle", Name: "old"}, &corev1.ConfigMap{}), "not found")
+	require.ErrorContains(t, o.workload.Get(t.Context(), client.ObjectKey{Namespace: "idle", Name: "old"}, &corev1.ConfigMap{}), "not found")
 
 	o.Must(t, "apply", "-f", o.withChart(t, "version: 1.1.0, values: {tag: 404}"))
 	o.await(t, v1.ReasonWaitingForAddons, `add-on idle is not ready: Deployment idle/idle .* cannot pull .*/idle:404`)
@@ -121,6 +121,6 @@ func (o *optioned) handsOverAndRemoves(t *testing.T) {
 	o.change(t, "apply", "-f", o.file(t, o.spec("")))
 	assert.Empty(t, o.history(t))
 	assert.Empty(t, o.status(t).Addons)
-	assert.ErrorContains(t, o.workload.Get(t.Context(), client.ObjectKey{Namespace: "idle", Name: "idle"}, &appsv1.Deployment{}), "not found")
-	assert.ErrorContains(t, o.workload.Get(t.Context(), inDefault("plain"), &corev1.ConfigMap{}), "not found")
+	require.ErrorContains(t, o.workload.Get(t.Context(), client.ObjectKey{Namespace: "idle", Name: "idle"}, &appsv1.Deployment{}), "not found")
+	require.ErrorContains(t, o.workload.Get(t.Context(), inDefault("plain"), &corev1.ConfigMap{}), "not found")
 }

@@ -121,7 +121,7 @@ func addonsFollowAnUpgrade(t *testing.T, p *harness.Plane, repository string) {
 	key := client.ObjectKey{Namespace: "default", Name: names.Group(c.name, names.ControlPlane)}
 	harness.Eventually(t, func(collect *assert.CollectT) {
 		require.NoError(collect, c.admin.Get(t.Context(), key, &controlPlane))
-		assert.NotEqual(collect, "v1.32.3", controlPlane.Status.Version)
+		assert.NotContains(collect, fmt.Sprint(controlPlane.Status.Versions), "v1.32.3")
 	})
 	c.await(v1.ConditionStalled, v1.ReasonAddonFailed)
 	require.NoError(t, c.admin.Get(t.Context(), key, &controlPlane))
