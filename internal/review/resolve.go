@@ -88,7 +88,7 @@ func (r *Result) Updates(cluster Cluster) (updates []string) {
 		updates = append(updates, "new values of ClusterTemplate "+now.Cluster.ClusterTemplate)
 	}
 	if c.Revision.Renderer != now.Renderer {
-		updates = append(updates, "the defaults of this Slipway, such as healing")
+		updates = append(updates, "the defaults of this Slipway")
 	}
 	return append(updates, autoscalerUpdates(now, c.Revision)...)
 }

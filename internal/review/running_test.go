@@ -98,7 +98,7 @@ func TestClusterOfTheFirstRendererIsUnchangedUntilItIsRefreshed(t *testing.T) {
 	result := m.review(cluster)
 	require.False(t, accepted(t, result).Changed())
 	require.False(t, spec.HealingOf(stored).Enabled)
-	require.Equal(t, []string{"the defaults of this Slipway, such as healing"}, result.Updates(result.Clusters[0]))
+	require.Equal(t, []string{"the defaults of this Slipway"}, result.Updates(result.Clusters[0]))
 
 	cluster.Spec.Revision = "2"
 	require.True(t, spec.HealingOf(accepted(t, m.review(cluster)).Revision).Enabled)

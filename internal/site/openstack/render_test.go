@@ -29,10 +29,10 @@ func TestConformance(t *testing.T) {
 	sitetest.Run(t, provider, s.site, s.images[0], harness.Assets(t, "upstream", "cluster-api-provider-openstack", "crds"))
 }
 
-func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) { sitetest.Frozen(t, provider, 2) }
+func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) { sitetest.Frozen(t, provider, "prod", 2) }
 
 func TestObjectsAndTheirMachinesFitUpstreamsCRDs(t *testing.T) {
-	objects := append(sitetest.Frozen(t, provider, 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "openstack"))...)
+	objects := append(sitetest.Frozen(t, provider, "prod", 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "openstack"))...)
 	sitetest.RequireFit(t, objects, harness.Assets(t, "upstream", "cluster-api", "crds"), harness.Assets(t, "upstream", "cluster-api-provider-openstack", "crds"))
 }
 

@@ -16,11 +16,11 @@ func TestConformance(t *testing.T) {
 }
 
 func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) {
-	sitetest.Frozen(t, provider, 2)
+	sitetest.Frozen(t, provider, "prod", 2)
 }
 
 func TestObjectsAndTheirMachinesFitUpstreamsCRDs(t *testing.T) {
-	objects := append(sitetest.Frozen(t, provider, 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "proxmox"))...)
+	objects := append(sitetest.Frozen(t, provider, "prod", 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "proxmox"))...)
 	sitetest.RequireFit(t, objects, harness.Assets(t, "upstream", "cluster-api", "crds"), harness.Assets(t, "upstream", "cluster-api-provider-proxmox", "crds"))
 }
 

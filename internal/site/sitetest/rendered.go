@@ -21,17 +21,17 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// Frozen renders testdata/renderer-N.revision.yaml as the cluster prod, for each renderer
+// Frozen renders testdata/renderer-N.revision.yaml as a cluster of a name, for each renderer
 // from a site's first on, and wants renderer-N.objects.yaml. No flag rewrites that.
-func Frozen(t *testing.T, provider site.Provider, first int) (objects render.Objects) {
+func Frozen(t *testing.T, provider site.Provider, name string, first int) (objects render.Objects) {
 	t.Helper()
 	for number := first; number <= render.Revision; number++ {
-		objects = append(objects, frozen(t, provider, number)...)
+		objects = append(objects, frozen(t, provider, name, number)...)
 	}
 	return objects
 }
 
-func frozen(t *testing.T, provider site.Provider, number int) render.Objects {
+func frozen(t *testing.T, provider site.Provider, name string, number int) render.Objects {
 	t.Helper()
 	stem := fmt.Sprint("testdata/renderer-", number)
 	stored, err := os.ReadFile(stem + ".revision.yaml")
@@ -39,7 +39,7 @@ func frozen(t *testing.T, provider site.Provider, number int) render.Objects {
 	var revision v1.ClusterRevisionSpec
 	require.NoError(t, yaml.UnmarshalStrict(stored, &revision))
 	require.EqualValues(t, number, revision.Renderer)
-	objects, err := render.Renderer{Key: types.NamespacedName{Namespace: "default", Name: "prod"}, Revision: &revision, Provider: provider}.All()
+	objects, err := render.Renderer{Key: types.NamespacedName{Namespace: "default", Name: name}, Revision: &revision, Provider: provider}.All()
 	require.NoError(t, err)
 
 	var got strings.Builder

@@ -48,11 +48,11 @@ func TestConformance(t *testing.T) {
 }
 
 func TestAStoredRevisionRendersAsItAlwaysDid(t *testing.T) {
-	sitetest.Frozen(t, provider, 2)
+	sitetest.Frozen(t, provider, "prod", 2)
 }
 
 func TestObjectsAndTheirMachinesFitUpstreamsCRDs(t *testing.T) {
-	objects := slices.Concat(sitetest.Frozen(t, provider, 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "vsphere")))
+	objects := slices.Concat(sitetest.Frozen(t, provider, "prod", 2), sitetest.Example(t, provider, filepath.Join(harness.Root(), "examples", "vsphere")))
 	for _, system := range says("debian", "rocky", "flatcar") {
 		l := offlineLab(t)
 		l.useDHCP()
