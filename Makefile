@@ -65,8 +65,8 @@ bench-checks: ## Measure the checks against a slow Proxmox and a slow vCenter, n
 	go test -run '^$$' -bench . -benchtime 5x -count 5 -p 1 ./internal/site/proxmox ./internal/site/vsphere
 
 .PHONY: bench-mirror
-bench-mirror: build ## Measure the mirror's copy beside skopeo, and its memory
-	for benchmark in Memory Skopeo; do \
+bench-mirror: build ## Measure the mirror's copy beside skopeo, and its memory and an image import's
+	for benchmark in Memory Import Skopeo; do \
 		SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -v -tags bench -run '^$$' -bench $$benchmark -benchtime 1x -timeout 30m ./test/mirror || exit; \
 	done
 

@@ -58,6 +58,11 @@ type ManagedClusterStatus struct {
 	// +listType=atomic
 	Updates []string `json:"updates,omitempty"`
 
+	// AwaitedImages names the NodeImages whose import the spec waits for.
+	// +optional
+	// +listType=atomic
+	AwaitedImages []string `json:"awaitedImages,omitempty"`
+
 	// Why explains a cluster that is not Ready.
 	// +optional
 	Why *Diagnosis `json:"why,omitempty"`

@@ -46,7 +46,34 @@ type NodeImageSpec struct {
 	// Bootstrap is how a machine becomes a node. Default, and the only value: kubeadm.
 	// +optional
 	Bootstrap string `json:"bootstrap,omitempty"`
+
+	// Source is a file that the manager imports under the ref, when a cluster first needs it. Default: none.
+	// +optional
+	Source ImageSource `json:"source,omitzero"`
 }
+
+// ImageSource is a prebuilt image: qcow2 or raw, or for vSphere an OVA. It may be compressed.
+type ImageSource struct {
+	// URL is its http or https address.
+	URL string `json:"url"`
+
+	// SHA256 is the checksum of the file at the URL, in hexadecimal.
+	SHA256 string `json:"sha256"`
+}
+
+// ConditionImported is on a NodeImage once the site has its source.
+const ConditionImported = "Imported"
+
+// The reasons that have to do with a NodeImage's source.
+const (
+	ReasonOnDemand        = "OnDemand"
+	ReasonImporting       = "Importing"
+	ReasonImportFailed    = "ImportFailed"
+	ReasonWaitingForImage = "WaitingForImage"
+	// ReasonVerified and ReasonDeclared say whether the version was read from inside.
+	ReasonVerified = "Verified"
+	ReasonDeclared = "Declared"
+)
 
 // NodeImageList is a list of NodeImages.
 //

@@ -18,11 +18,11 @@ import (
 func (a *app) image() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "image",
-		Short: "List and build node images",
+		Short: "List, build and import node images",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.imageList(), a.imageBuild())
+	cmd.AddCommand(a.imageList(), a.imageBuild(), a.imageImport())
 	return cmd
 }
 

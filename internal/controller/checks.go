@@ -2,13 +2,11 @@ package controller
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -20,26 +18,15 @@ import (
 // passedRecheckEvery is how soon a site that has lost something says so.
 const passedRecheckEvery = 5 * time.Minute
 
-// setupChecks keeps the conditions of Sites and NodeImages. Both kinds make
-// nothing: they are Ready when they pass their checks.
+// setupChecks keeps the conditions of Sites, which make nothing: they are Ready when they pass their checks.
 func setupChecks(mgr ctrl.Manager, b base) error {
 	sites := func(ctx context.Context, object *v1.Site) (ctrl.Result, error) {
 		return b.recheck(ctx, object.DeepCopy(), object, &object.Status, "the site can run machines")
 	}
-	images := func(ctx context.Context, object *v1.NodeImage) (ctrl.Result, error) {
-		return b.recheck(ctx, object.DeepCopy(), object, &object.Status, "the site has the image as declared")
-	}
 	// A check's own report must not set off the next.
-	onSpec := builder.WithPredicates(predicate.GenerationChangedPredicate{})
-	return errors.Join(
-		ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}, onSpec).
-			WatchesRawSource(b.onCredentials(itself)).
-			Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.Site](sites))),
-		ctrl.NewControllerManagedBy(mgr).For(&v1.NodeImage{}, onSpec).
-			WatchesRawSource(b.onCredentials(b.imagesOfSite)).
-			Watches(&v1.Site{}, handler.EnqueueRequestsFromMapFunc(b.imagesOfSite), onSpec).
-			Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.NodeImage](images))),
-	)
+	return ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		WatchesRawSource(b.onCredentials(itself)).
+		Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.Site](sites)))
 }
 
 type objectReconciler[T client.Object] func(context.Context, T) (ctrl.Result, error)

@@ -57,6 +57,8 @@ type scope struct {
 	held *v1.HeldPlan
 	// awaitsStack is set while a change of the Stack keeps the cluster waiting.
 	awaitsStack *explain.Verdict
+	// awaitsImages are those that must be imported before the spec can be followed.
+	awaitsImages []*v1.NodeImage
 	// updates is what a refresh would take.
 	updates []string
 	// machines and observed are what existed when the revision was settled on.

@@ -15,7 +15,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// accept returns the next revision, or nil if the spec is unchanged, refused or held.
+// accept returns the next revision, or nil if the spec is unchanged, refused, held or waits for an image.
 func (r *clusterReconciler) accept(ctx context.Context, s *scope) (*v1.ClusterRevisionSpec, error) {
 	if settled, err := r.isSettled(ctx, s); settled || err != nil {
 		return nil, err
@@ -40,6 +40,9 @@ func (r *clusterReconciler) accept(ctx context.Context, s *scope) (*v1.ClusterRe
 	cluster := result.Clusters[0]
 	if s.updates = result.Updates(cluster); !cluster.Changed() {
 		return nil, nil //nolint:nilnil // The cache was behind.
+	}
+	if s.awaitsImages = result.Unimported(cluster); s.awaitsImages != nil {
+		return nil, nil //nolint:nilnil // The wait is in the scope.
 	}
 	if installed, err := r.hasKinds(s.findings.About(spec.Ref(s.cluster)), cluster); !installed {
 		return nil, err

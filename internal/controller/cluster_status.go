@@ -13,6 +13,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/plan"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // reportCluster works out the status from what exists, on every way out of a reconcile.
@@ -29,6 +30,9 @@ func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure
 	}
 	before, status := s.cluster.DeepCopy(), &s.cluster.Status
 	status.Why, status.HeldPlan, status.Simulated = r.diagnose(ctx, s, verdict), s.held, r.simulated
+	if failure == nil {
+		status.AwaitedImages = spec.NamesOf(s.awaitsImages)
+	}
 	if s.remains != nil {
 		status.Remains = s.remains
 	}
@@ -73,6 +77,8 @@ func verdictOn(s *scope) explain.Verdict {
 		return verdictOf(s.findings, "")
 	case s.cluster.Spec.IsPaused():
 		return explain.Verdict{State: explain.Stalled, Reason: v1.ReasonPaused, Message: "the cluster is paused, so no machine is changed or healed", Cure: "run: slipway resume " + name}
+	case s.awaitsImages != nil:
+		return verdictOnImports(s.awaitsImages)
 	case s.held != nil:
 		verdict := explain.Verdict{
 			State: explain.Stalled, Reason: v1.ReasonAwaitingApproval,

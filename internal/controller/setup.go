@@ -46,6 +46,8 @@ type Options struct {
 	Runner component.Runner
 	// Installer fetches, checks and installs add-ons.
 	Installer installer.Installer
+	// Importer imports the NodeImages that have a source.
+	Importer Importer
 	// Simulated says that no machine is real.
 	Simulated bool
 }
@@ -65,6 +67,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		setupClusters(ctx, mgr, shared),
 		setupAddons(ctx, mgr, shared),
 		setupChecks(mgr, shared),
+		setupImages(ctx, mgr, shared, options.Importer),
 		setupAutoscalers(mgr, shared),
 		stackReconciler{shared, time.Now()}.setup(mgr),
 		planReconciler{shared}.setup(mgr),

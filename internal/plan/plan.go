@@ -141,6 +141,11 @@ func (c Change) number(moves []move) (p Plan) {
 func (c Change) identify(changes []v1.MachineChange) string {
 	revision := *c.Revision
 	revision.Rollout, revision.Failures = nil, nil
+	// An image with a source is fixed by its checksum, and has no location until it is imported. An approval must outlast that.
+	revision.ImageLocations = slices.DeleteFunc(append([]v1.ImageLocation(nil), revision.ImageLocations...), func(at v1.ImageLocation) bool {
+		isImported := func(image v1.ChosenImage) bool { return image.Spec.Ref == at.Ref && image.Spec.Source.SHA256 != "" }
+		return isImported(revision.ImageOf(at.Group)) || slices.ContainsFunc(c.Hops, func(hop Hop) bool { return isImported(hop.Image) })
+	})
 	// These types always encode.
 	data, _ := json.Marshal([]any{revision, changes})
 	sum := sha256.Sum256(data)

@@ -123,6 +123,13 @@ func TestApprovalCoversTheSpecAndTheMachines(t *testing.T) {
 	require.Equal(t, plain.ID, manual(func(c *plan.Change) { c.Revision.Failures = map[string]v1.Failures{"a": {Count: 1}} }).ID)
 	require.NotEqual(t, plain.ID, manual(func(c *plan.Change) { c.Machines[2].Phase = explain.NotReady }).ID)
 	require.NotEqual(t, plain.ID, manual(func(c *plan.Change) { c.Revision.Cluster.NodeGroups[0].Role = "x" }).ID)
+	idWith := func(source v1.ImageSource, found ...v1.ImageLocation) string {
+		return manual(func(c *plan.Change) { c.Revision.Image.Source, c.Revision.ImageLocations = source, found }).ID
+	}
+	var location v1.ImageLocation
+	manual(func(c *plan.Change) { location = v1.ImageLocation{Group: "a", Ref: c.Revision.Image.Ref, ID: "100"} })
+	require.NotEqual(t, idWith(v1.ImageSource{}), idWith(v1.ImageSource{}, location))
+	require.Equal(t, idWith(v1.ImageSource{SHA256: "a"}), idWith(v1.ImageSource{SHA256: "a"}, location), "an approval outlasts an import")
 	require.False(t, manual(func(c *plan.Change) { *c.Revision.Cluster.NodeGroups[0].Replicas = 3 }).NeedsApproval)
 }
 

@@ -89,6 +89,10 @@ func (c *checker) image(ctx context.Context, object *v1.NodeImage) {
 	connection := c.connect(provider, at.Name)
 	c.imagesDone[object.Name] = true
 	c.together = append(c.together, func(findings *finding.List) {
+		if c.unimported(provider, object.Name) != nil {
+			c.announceImport(ctx, findings.About(spec.Ref(object)).Field("spec.source"), provider, object, "when a cluster first needs it")
+			return
+		}
 		report := findings.About(spec.Ref(object)).Field("spec.ref")
 		if reached(ctx, connection, report.Gently(), "the image") {
 			connection.CheckImage(ctx, report, settings, spec.DefaultImage(object.Spec))
@@ -122,7 +126,13 @@ func (c *checker) cluster(ctx context.Context, cluster Cluster) {
 		ask("spec.site", func(report finding.Report) { connection.CheckSite(ctx, report, &revision.Site) })
 	}
 	for _, image := range cluster.bootImages() {
-		if apart || !c.imagesDone[image.Name] {
+		if awaited := c.unimported(cluster.Provider, image.Name); awaited != nil {
+			if !c.imagesDone[image.Name] {
+				ask("spec.version", func(report finding.Report) {
+					c.announceImport(ctx, report, cluster.Provider, awaited, "before the cluster gets a machine")
+				})
+			}
+		} else if apart || !c.imagesDone[image.Name] {
 			ask("spec.version", func(report finding.Report) { connection.CheckImage(ctx, report, &revision.Site, image.Spec) })
 		}
 	}

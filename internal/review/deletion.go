@@ -9,16 +9,20 @@ import (
 
 // Deletion refuses to delete a Site or NodeImage that any of the revisions uses.
 func Deletion(findings *finding.List, object v1.ObjectRef, revisions []v1.ClusterRevision) {
-	var users []string
+	if users := Users(object, revisions); users != nil {
+		findings.About(object).Field("metadata.name").Error("it is in use by "+finding.Count(len(users), "cluster"), "first delete "+finding.Choices(users))
+	}
+}
+
+// Users lists, as NAMESPACE/NAME, the clusters that use a Site or NodeImage.
+func Users(object v1.ObjectRef, revisions []v1.ClusterRevision) (users []string) {
 	for _, revision := range revisions {
 		if object.Kind == v1.KindSite && object.Name == revision.Spec.Cluster.Site ||
 			object.Kind == v1.KindNodeImage && usesImage(&revision.Spec, object.Name) {
 			users = append(users, revision.Namespace+"/"+revision.Name)
 		}
 	}
-	if users != nil {
-		findings.About(object).Field("metadata.name").Error("it is in use by "+finding.Count(len(users), "cluster"), "first delete "+finding.Choices(users))
-	}
+	return users
 }
 
 // usesImage also counts the images that a rollout passes through or has yet to leave.

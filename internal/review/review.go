@@ -139,9 +139,9 @@ func Documents(set *spec.Set, options Options) *Result {
 	for _, object := range set.Images {
 		r.judge(object, func(report finding.Report) { r.image(report, object) })
 		if stored := r.images[object.Name]; stored != nil {
-			// Its age decides between images of one version.
+			// Its age decides between images of one version, and its status says whether it is imported.
 			object = object.DeepCopy()
-			object.CreationTimestamp = stored.CreationTimestamp
+			object.CreationTimestamp, object.Status = stored.CreationTimestamp, stored.Status
 		}
 		r.images[object.Name] = object
 	}
@@ -194,7 +194,9 @@ func (r *Result) image(report finding.Report, object *v1.NodeImage) {
 	if stored := r.images[object.Name]; stored != nil {
 		spec.ValidateImageChange(report, stored, object)
 	}
-	r.findSite(report, object.Spec.Site)
+	if at := r.findSite(report, object.Spec.Site); at != nil && at.Spec.Credentials == "" && object.Spec.Source != (v1.ImageSource{}) {
+		report.Field("spec.source").Error("site "+finding.Quote(at.Name)+" is no cloud, and takes no imports", "leave it out, and run: "+spec.BuildCommand(at.Name, object.Spec.Version))
+	}
 }
 
 func (r *Result) template(report finding.Report, object *v1.ClusterTemplate) {

@@ -45,7 +45,7 @@ type ChangeValidator interface {
 // Sweeper is a Connection to a site at which a cluster makes things that its provider does not know of.
 type Sweeper interface {
 	// Sweep starts the deletion of those that are the cluster's own, and would keep
-	// its network from going. It is the one way in which Slipway itself changes a cloud.
+	// its network from going.
 	Sweep(ctx context.Context, revision *v1.ClusterRevisionSpec) error
 }
 
@@ -105,6 +105,9 @@ func (i FoundImage) Is(ref string) bool { return ref == i.Ref || slices.Contains
 // Describe says what an image's marks make of it.
 func Describe(ref, location string, marks ...Mark) FoundImage {
 	image := FoundImage{Ref: ref, Location: location, OS: SystemOf(marks...), Evidence: "none"}
+	if IsStaging(ref) {
+		return FoundImage{Ref: ref, Location: location, Evidence: "an unfinished import"}
+	}
 	switch claims := Claims(marks...); len(claims) {
 	case 0:
 	case 1:

@@ -59,9 +59,10 @@ func ValidateImage(r finding.Report, object *v1.NodeImage) {
 		r.Field("version").Error(image.Version+" is a minor, and an image holds one exact patch",
 			`give the version that "kubelet --version" prints in the image`)
 	}
-	validateChoice(r.Field("os"), image.OS, "debian", "ubuntu", "rocky", "flatcar")
+	validateChoice(r.Field("os"), image.OS, Systems()...)
 	validateChoice(r.Field("arch"), image.Arch, "amd64", "arm64")
 	validateChoice(r.Field("bootstrap"), image.Bootstrap, "kubeadm")
+	validateImageSource(r, image)
 }
 
 // validateImageName also allows dots, since image names tend to hold a version.

@@ -56,6 +56,8 @@ func TestAProxmoxSiteFromLoginToRotation(t *testing.T) {
 	assert.Regexp(t, `ubuntu-2404-kube-v1.35.9 +1.35.9 +name +ubuntu +VM 9001 on pve1 +ubuntu-1-35`, p.Must(t, "image", "list").Stdout)
 
 	t.Run("an image is built", func(t *testing.T) { buildsAtProxmox(t, p, server) })
+	t.Run("an image is imported", func(t *testing.T) { importsByCommand(t, p, server) })
+	t.Run("an image is imported on demand", func(t *testing.T) { importsOnDemand(t, p, server) })
 
 	withAddons, err := os.ReadFile(filepath.Join(harness.Root(), "examples", "proxmox", "cluster.yaml"))
 	require.NoError(t, err)

@@ -126,6 +126,7 @@ func TestASimulatedClusterLivesThroughCrashes(t *testing.T) {
 	before := s.api(t)
 	s.crash(t)
 	s.settle(t, "1.34.3", 3, 2)
+	assert.Regexp(t, `(?s)1\.33\.4 [^\n]* declared +-\n.*1\.34\.3 [^\n]* declared +default/demo\n`, s.Must(t, "image", "list").Stdout)
 	_, err := before.ServerVersion()
 	require.NoError(t, err, "the endpoint and the credentials are the same")
 	harness.Eventually(t, func(c *assert.CollectT) {

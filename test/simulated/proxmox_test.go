@@ -28,7 +28,8 @@ const moreProxmoxImages = `
 ---
 {apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: older}, spec: {site: pve, ref: ubuntu-2404-kube-v1.34.3, version: 1.34.3, os: ubuntu}}
 ---
-{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: flatcar}, spec: {site: pve, ref: flatcar-kube-v1.33.4, version: 1.33.4, os: flatcar}}
+{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: flatcar}, spec: {site: pve, ref: flatcar-kube-v1.33.4, version: 1.33.4, os: flatcar,
+  source: {url: "http://127.0.0.1:1/never-fetched", sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855}}}
 `
 
 // TestProxmox has the provider's real CRDs, and the simulator in place of its manager.

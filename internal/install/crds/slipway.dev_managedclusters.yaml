@@ -1643,6 +1643,13 @@ spec:
                 - state
                 - version
                 type: object
+              awaitedImages:
+                description: AwaitedImages names the NodeImages whose import the spec
+                  waits for.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               certificatesExpire:
                 description: |-
                   CertificatesExpire is the day, in UTC, on which the first control-plane

@@ -78,6 +78,21 @@ spec:
               site:
                 description: Site is the name of the Site that has the image.
                 type: string
+              source:
+                description: 'Source is a file that the manager imports under the
+                  ref, when a cluster first needs it. Default: none.'
+                properties:
+                  sha256:
+                    description: SHA256 is the checksum of the file at the URL, in
+                      hexadecimal.
+                    type: string
+                  url:
+                    description: URL is its http or https address.
+                    type: string
+                required:
+                - sha256
+                - url
+                type: object
               version:
                 description: Version is the exact version of the kubelet inside, such
                   as "1.34.3".

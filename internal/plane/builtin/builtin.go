@@ -13,12 +13,14 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/slipway-k8s/slipway/internal/image"
 	"github.com/slipway-k8s/slipway/internal/installer/helm"
 	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/internal/plane/builtin/apiserver"
 	"github.com/slipway-k8s/slipway/internal/plane/builtin/controllers"
 	"github.com/slipway-k8s/slipway/internal/plane/builtin/etcd"
 	"github.com/slipway-k8s/slipway/internal/plane/supervisor"
+	"github.com/slipway-k8s/slipway/internal/site/all"
 )
 
 // Main runs one part under the supervisor, and returns its exit code.
@@ -33,6 +35,9 @@ func Main(part string) int {
 func run(part string) error {
 	if part == plane.PartHelm {
 		return helm.Serve(os.Stdin, os.Stdout, supervisor.ExitWithParent)
+	}
+	if part == plane.PartImport {
+		return image.Serve(all.Providers(), os.Stdin, os.Stdout)
 	}
 	home, err := plane.FindHome(os.Getenv)
 	if err != nil {

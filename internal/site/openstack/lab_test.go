@@ -107,6 +107,7 @@ func TestLab(t *testing.T) {
 	t.Run("login", l.login)
 	t.Run("init", l.initialize)
 	t.Run("images", l.images)
+	t.Run("imports", l.imports)
 	t.Run("references", l.references)
 	t.Run("a running cluster's image", l.recordedImage)
 	t.Run("own credentials", l.ownCredentials)

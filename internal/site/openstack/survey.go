@@ -55,7 +55,7 @@ func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, 
 	if found = slices.DeleteFunc(found, func(image site.FoundImage) bool { return image.Version == "" || image.OS == "" }); len(found) == 0 {
 		return v1.SiteSpec{}, nil, site.Problem{
 			What: "no image says in its properties, tags or name which system and Kubernetes it holds",
-			Cure: "upload one from Kubernetes' image-builder, or mark one, as in: openstack image set --property kube_version=v1.35.9 --property os_distro=ubuntu IMAGE",
+			Cure: "write the Site from examples/openstack and run \"slipway image import\", or mark one, as in: openstack image set --property kube_version=v1.35.9 --property os_distro=ubuntu IMAGE",
 		}
 	}
 	credentials, _ := login(ctx)

@@ -52,7 +52,7 @@ func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, 
 	if templates == nil {
 		return v1.SiteSpec{}, nil, site.Problem{
 			What: "no template says in its name or tags which system and Kubernetes it holds",
-			Cure: "make one with Kubernetes' image-builder, or tag one that you have, as in: qm set ID --tags 'ubuntu;kube-v1.35.9'",
+			Cure: "write the Site from examples/proxmox and run \"slipway image import\", or tag one that you have, as in: qm set ID --tags 'ubuntu;kube-v1.35.9'",
 		}
 	}
 	hosts := c.inventory(ctx).online(c.inventory(ctx).hostNames())

@@ -73,7 +73,7 @@ func (Provider) Survey(ctx context.Context, r finding.Report, login site.Login, 
 	if images = slices.DeleteFunc(images, func(image site.FoundImage) bool { return image.Version == "" || image.OS == "" }); len(images) == 0 {
 		return v1.SiteSpec{}, nil, cmp.Or[error](err, site.Problem{
 			What: "no template in " + datacenterPath(settings) + " says in its vApp properties or name which system and Kubernetes it holds",
-			Cure: "import an OVA of Kubernetes' image-builder, and mark it as a template",
+			Cure: "write the Site from examples/vsphere, and give \"slipway image import\" an OVA of Kubernetes' image-builder",
 		})
 	}
 	r.Warn("machines go to the top VM folder and the whole of "+pool.parent.path+", where the user then needs the right to delete any VM",

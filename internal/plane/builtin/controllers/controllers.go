@@ -24,6 +24,7 @@ import (
 
 	localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
 	"github.com/slipway-k8s/slipway/internal/controller"
+	"github.com/slipway-k8s/slipway/internal/image"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/installer"
 	"github.com/slipway-k8s/slipway/internal/localinfra"
@@ -93,7 +94,8 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	err = controller.Setup(ctx, mgr, controller.Options{
 		Providers: providers, Workloads: workloads, Installer: helm, Simulated: config.Simulated,
 		Judge: judge{mgr.GetClient(), mgr.GetAPIReader()}, Catalogue: catalogueOf(home),
-		Runner: &runner.Runner{Home: home, BuiltIn: !roster.WithoutBuiltIn},
+		Importer: image.Processes{Command: home.ImportCommand, WorkDir: home.Imports()},
+		Runner:   &runner.Runner{Home: home, BuiltIn: !roster.WithoutBuiltIn},
 	})
 	if err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)

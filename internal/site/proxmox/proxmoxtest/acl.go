@@ -13,7 +13,7 @@ import (
 type ACL map[string]map[string]bool
 
 const allPrivileges = "Sys.Audit Pool.Audit SDN.Audit SDN.Use Datastore.Allocate Datastore.AllocateSpace Datastore.AllocateTemplate Datastore.Audit " +
-	"VM.Allocate VM.Audit VM.Clone VM.Config.CDROM VM.Config.CPU VM.Config.Disk VM.Config.Memory VM.Config.Network VM.Config.Options VM.PowerMgmt"
+	"VM.Allocate VM.Audit VM.Clone VM.Config.CDROM VM.Config.CPU VM.Config.Disk VM.Config.HWType VM.Config.Memory VM.Config.Network VM.Config.Options VM.PowerMgmt"
 
 // Run obeys the "pveum role add" and "pveum acl modify" commands in a text.
 func (a ACL) Run(text string) {

@@ -27,6 +27,13 @@ type Cloud struct {
 	Hang  bool
 	// Failing maps the end of a path to the status that answers it.
 	Failing map[string]int
+
+	// Writable lets an import change it. Otherwise a call that writes fails the test.
+	Writable bool
+	Uploads  []*Upload
+	// FailingTasks maps a task's type to how it ends.
+	FailingTasks map[string]string
+	statuses     []string
 }
 
 // Host is a Proxmox node.
@@ -63,6 +70,8 @@ type Guest struct {
 	Template, Running      bool
 	Memory                 int64
 	Config                 Fields
+	// DiskSHA256 is that of the upload that its disk was made from.
+	DiskSHA256 string
 	// Files is what its guest agent can read. Without any, the agent does not run.
 	Files map[string]string
 }

@@ -99,6 +99,11 @@ func (c *Cloud) storages(p url.Values) any {
 
 func (c *Cloud) content(p url.Values) any {
 	list, volumes := []Fields{}, c.Storage(p.Get("storage")).Volumes
+	for _, upload := range c.Uploads {
+		if p.Get("content") == "import" && upload.Host == p.Get("node") && strings.HasPrefix(upload.Volume, p.Get("storage")+":") {
+			list = append(list, Fields{"volid": upload.Volume, "format": "qcow2", "size": GiB})
+		}
+	}
 	for _, id := range slices.Sorted(maps.Keys(volumes)) {
 		switch owner := volumes[id]; {
 		case owner == 0 && p.Get("content") == "iso":

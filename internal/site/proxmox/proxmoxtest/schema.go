@@ -93,6 +93,8 @@ func (s shape) property(name string) (shape, bool) {
 func (s shape) check(at string, value any) error {
 	fits := false
 	switch value := value.(type) {
+	case nil:
+		fits = s.Type == "null"
 	case string:
 		fits = s.Type == "string" && (s.Enum == nil || slices.Contains(s.Enum, value))
 	case float64:

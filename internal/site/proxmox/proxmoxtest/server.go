@@ -1,5 +1,5 @@
 // Package proxmoxtest is a fake of the part of Proxmox's HTTP API that Slipway
-// reads, for tests. Every request and reply is held to Proxmox's own schema.
+// calls, for tests. Every request and reply is held to Proxmox's own schema.
 package proxmoxtest
 
 import (
@@ -60,8 +60,12 @@ func New(t testing.TB) *Server {
 	for pattern, answer := range routes {
 		mux.HandleFunc("GET /api2/json"+pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, pattern, answer) })
 	}
+	for call, answer := range importRoutes {
+		method, pattern, _ := strings.Cut(call, " ")
+		mux.HandleFunc(method+" /api2/json"+pattern, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, pattern, answer) })
+	}
 	mux.HandleFunc("/api2/json/", func(w http.ResponseWriter, r *http.Request) {
-		t.Errorf("Slipway may only read, and only what the fake knows: %s %s", r.Method, r.URL)
+		t.Errorf("the fake does not know this call: %s %s", r.Method, r.URL)
 		w.WriteHeader(http.StatusNotImplemented)
 	})
 	s.Server = httptest.NewUnstartedServer(mux)
@@ -97,14 +101,23 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, pattern string, a
 	for _, name := range placeholder.FindAllStringSubmatch(pattern, -1) {
 		parameters.Set(name[1], r.PathValue(name[1]))
 	}
+	sum, err := readBody(r, parameters)
+	if err != nil {
+		// Proxmox drops an upload that breaks off.
+		return
+	}
 	if err := s.Schema.CheckRequest(r.Method, pattern, parameters); err != nil {
 		s.t.Error(err)
 	}
+	parameters.Set(received, sum)
 
 	var reply any
 	var delay <-chan time.Time
 	s.Edit(func(cloud *Cloud) {
 		s.calls = append(s.calls, r.URL.RequestURI())
+		if r.Method != http.MethodGet && !cloud.Writable {
+			s.t.Errorf("Slipway may only read: %s %s", r.Method, r.URL)
+		}
 		if !cloud.Hang {
 			delay = time.After(cloud.Delay)
 		}
