@@ -83,6 +83,7 @@ lint: ## Run the linters, and check that generated files and go.mod are current
 	cd hack/nodebins && $(GOLANGCI_LINT) run ./...
 	shellcheck --external-sources $$(git ls-files '*.sh') .ci/run
 	go mod tidy -diff
+	! grep -E '^(replace|exclude)' go.mod # either breaks "go install"
 	hack/generate.sh --check
 
 .PHONY: generate

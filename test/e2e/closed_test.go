@@ -61,9 +61,7 @@ func TestAClosedSite(t *testing.T) {
 	c := cluster{Plane: p, admin: p.Client(t), name: "closed"}
 	behind := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: registry})
 	o.mirror = servePrivately(t, mirrorHost, func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.UserAgent(), "containerd") || strings.Contains(r.URL.Path, "/note/") {
-			o.note(&o.pulled, r.URL.Path)
-		}
+		o.notePull(r)
 		behind.ServeHTTP(w, r)
 	})
 	charts := releases.ServeCharts(t, releases.Chart{Name: "note", Version: "1.0.0", Files: map[string]string{"templates/a.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}})

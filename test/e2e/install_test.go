@@ -16,6 +16,7 @@ import (
 )
 
 func TestGoInstall(t *testing.T) {
+	takesLong(t)
 	harness.NodeBinaries(t)
 	const module = "github.com/slipway-k8s/slipway"
 	outside := t.TempDir()
@@ -42,7 +43,6 @@ func TestGoInstall(t *testing.T) {
 	installed := filepath.Join(outside, "slipway")
 	assert.Contains(t, harness.Decode[buildinfo.Versions](t, harness.NewPlane(t, installed).Must(t, "version", "-o", "json")).Slipway, commit[:12])
 	t.Run("it makes a cluster", func(t *testing.T) {
-		takesLong(t)
 		p := harness.NewLocalPlane(t, installed)
 		p.Must(t, "apply", "-f", "site.yaml", "-f", "cluster.yaml", "--wait")
 		requireWhole(t, p, "demo", 2)

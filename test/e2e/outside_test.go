@@ -18,6 +18,7 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -55,7 +56,7 @@ func newOutside(t *testing.T) *outside {
 	o := &outside{signer: newSigner(t)}
 	images := registry.New(registry.Logger(log.New(io.Discard, "", 0)))
 	o.mirror = servePrivately(t, mirrorHost, func(w http.ResponseWriter, r *http.Request) {
-		o.note(&o.pulled, r.URL.Path)
+		o.notePull(r)
 		images.ServeHTTP(w, r)
 	})
 	o.issuer = servePrivately(t, issuerHost, func(w http.ResponseWriter, r *http.Request) {
@@ -83,6 +84,13 @@ func servePrivately(t *testing.T, host string, handler http.HandlerFunc) private
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	return privateServer{server, string(authority.CertificatePEM())}
+}
+
+// notePull passes over the questions of a plan, which fetch nothing.
+func (o *outside) notePull(r *http.Request) {
+	if strings.HasPrefix(r.UserAgent(), "containerd") || strings.Contains(r.URL.Path, "/blobs/") {
+		o.note(&o.pulled, r.URL.Path)
+	}
 }
 
 func (o *outside) note(list *[]string, entry string) {
