@@ -71,24 +71,25 @@ metadata: {name: local}
 spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {https: "http://%s"}, caBundle: %q, allowedRepositories: [%q],
   allowedPatches: [{kind: KubeadmControlPlane, path: /spec/kubeadmConfigSpec}, {kind: KubeadmConfigTemplate, path: /spec/template}]}
 `, closedRange, optionsMirror, closedProxy, o.mirror.authority, charts)))
-	file := c.file(t, fmt.Sprintf(`version: %s, nodeGroups: [{name: web}], patches: [
+	bare := fmt.Sprintf(`version: %s, nodeGroups: [{name: web}], patches: [
   {kind: KubeadmControlPlane, path: /spec/kubeadmConfigSpec/preKubeadmCommands/-, value: "%s"},
-  {kind: KubeadmConfigTemplate, path: /spec/template/spec/preKubeadmCommands/-, value: "%[2]s"}],
-  addons: {charts: [{name: note, repository: %q, version: 1.0.0}]}`, harness.NodeVersion, forgetImages, charts))
+  {kind: KubeadmConfigTemplate, path: /spec/template/spec/preKubeadmCommands/-, value: "%[2]s"}]`, harness.NodeVersion, forgetImages)
+	whole := fmt.Sprintf("%s, addons: {charts: [{name: note, repository: %q, version: 1.0.0}]}", bare, charts)
 
 	var images v1.NodeImageList
 	require.NoError(t, c.admin.List(t.Context(), &images))
 	origins := serveOrigins(t, images.Items[0].Spec.Ref)
-	p.Must(t, "mirror", "save", "bundle.tar", "-f", file, "--from", origins, "--insecure", origins, "--kubeadm", filepath.Join(harness.NodeBinaries(t), "kubeadm"))
+	p.Must(t, "mirror", "save", "bundle.tar", "-f", c.file(t, whole), "--from", origins, "--insecure", origins, "--kubeadm", filepath.Join(harness.NodeBinaries(t), "kubeadm"))
 	loaded := harness.Decode[struct{ Items []mirror.Outcome }](t, p.Must(t, "mirror", "load", "bundle.tar", "--mirror", registry+"/cache", "--insecure", registry, "-o", "json"))
 
-	p.Must(t, "apply", "-f", file)
+	// The way to the mirror is there only once the cluster's network is, so the chart comes later.
+	p.Must(t, "apply", "-f", c.file(t, bare))
 	var revision v1.ClusterRevision
 	harness.Eventually(t, func(collect *assert.CollectT) {
 		assert.NoError(collect, c.admin.Get(t.Context(), inDefault(c.name), &revision))
 	})
 	o.serveProxy(t, revision.Spec.ID, closedProxy)
-	assert.NotContains(t, c.change(t, "apply", "-f", file).Stderr, "mirror")
+	assert.NotContains(t, c.change(t, "apply", "-f", c.file(t, whole)).Stderr, "mirror")
 	p.Must(t, "mirror", "check", "--mirror", registry+"/cache", "--insecure", registry)
 	workload := p.Workload(t, c.name)
 	harness.Eventually(t, func(collect *assert.CollectT) {
@@ -107,8 +108,6 @@ spec: {local: {cidr: %s}, registry: {mirror: %s}, proxy: {https: "http://%s"}, c
 	}
 	assert.Empty(t, o.noted(&o.strays))
 
-	stored, err := os.ReadFile(filepath.Join(p.Dir, file))
-	require.NoError(t, err)
-	more := strings.Replace(string(stored), "{name: web}", "{name: web, autoscale: {max: 2}}", 1)
-	assert.Regexp(t, `the mirror lacks the image registry\.k8s\.io/autoscaling/cluster-autoscaler:v1\.34`, p.Must(t, "plan", "-f", p.Write(t, "more.yaml", more)).Stderr)
+	more := c.file(t, strings.Replace(whole, "{name: web}", "{name: web, autoscale: {max: 2}}", 1))
+	assert.Regexp(t, `the mirror lacks the image registry\.k8s\.io/autoscaling/cluster-autoscaler:v1\.34`, p.Must(t, "plan", "-f", more).Stderr)
 }
