@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -115,11 +114,7 @@ func isReadError(err error) bool {
 }
 
 func downloader(authorities string) *http.Client {
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	roots.AppendCertsFromPEM([]byte(authorities))
+	roots := site.Roots([]byte(authorities))
 	return &http.Client{Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, TLSClientConfig: &tls.Config{RootCAs: roots}, TLSHandshakeTimeout: answerTimeout, ResponseHeaderTimeout: answerTimeout,
 		// The checksum is of the file as published, also where a server labels a .gz as an encoding.

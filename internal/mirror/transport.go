@@ -3,7 +3,6 @@ package mirror
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"net"
 	"net/http"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/slipway-k8s/slipway/internal/egress"
+	"github.com/slipway-k8s/slipway/internal/site"
 )
 
 const (
@@ -39,11 +39,7 @@ func (l lazy) RoundTrip(request *http.Request) (*http.Response, error) { return 
 
 // NewTransport goes through a Site's proxy, or else the environment's, and trusts its authorities.
 func NewTransport(way egress.Settings, insecure []string) http.RoundTripper {
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	roots.AppendCertsFromPEM([]byte(way.CABundle))
+	roots := site.Roots([]byte(way.CABundle))
 	proxies := httpproxy.FromEnvironment()
 	if way.Environment() != nil {
 		proxies = &httpproxy.Config{HTTPProxy: way.HTTPProxy, HTTPSProxy: way.HTTPSProxy, NoProxy: strings.Join(way.NoProxy, ",")}

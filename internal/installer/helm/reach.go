@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"net"
 	"net/http"
 	"net/netip"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/installer"
+	"github.com/slipway-k8s/slipway/internal/site"
 )
 
 const (
@@ -53,11 +53,7 @@ func (w *work) roadTo(source *url.URL, plain bool) (*road, error) {
 			}
 		}
 	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	roots.AppendCertsFromPEM([]byte(w.Addon.Pods.CABundle))
+	roots := site.Roots([]byte(w.Addon.Pods.CABundle))
 	r.direct = &http.Transport{DialContext: r.dial, TLSClientConfig: &tls.Config{RootCAs: roots}, TLSHandshakeTimeout: dialTimeout, ResponseHeaderTimeout: 2 * dialTimeout}
 
 	proxies := &httpproxy.Config{HTTPProxy: reach.HTTPProxy, HTTPSProxy: reach.HTTPSProxy, NoProxy: reach.NoProxy}

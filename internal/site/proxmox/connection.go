@@ -3,7 +3,6 @@ package proxmox
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"net/http"
 	"sync"
@@ -66,11 +65,7 @@ func (c *connection) open(ctx context.Context) session {
 
 // httpClient trusts what the provider trusts and, like it, takes no proxy.
 func httpClient(authority []byte) *http.Client {
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	roots.AppendCertsFromPEM(authority)
+	roots := site.Roots(authority)
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}, IdleConnTimeout: time.Second, MaxIdleConnsPerHost: callsAtOnce}
 	return &http.Client{
 		Transport:     site.Bounded{RoundTripper: transport, Bytes: maxReply},
