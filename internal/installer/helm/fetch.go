@@ -42,7 +42,7 @@ func (w *work) fetch(ctx context.Context) (data []byte, err error) {
 	if err != nil {
 		return nil, failed(w.sourceField(), "the source is not a URL", "correct it")
 	}
-	way, err := w.roadTo(source, source.Scheme == "http")
+	way, err := w.roadTo(source)
 	switch {
 	case err != nil:
 		return nil, err

@@ -39,18 +39,15 @@ type road struct {
 	plain bool
 }
 
-func (w *work) roadTo(source *url.URL, plain bool) (*road, error) {
+func (w *work) roadTo(source *url.URL) (*road, error) {
 	reach := w.Reach
 	if !reach.Trusted && len(reach.Allowed) > 0 && !slices.ContainsFunc(reach.Allowed, func(allowed string) bool { return isBelow(source, allowed) }) {
 		return nil, failed(w.sourceField(), "the Site allows charts and manifests only from "+finding.Choices(reach.Allowed), "use one of those, or "+allowCure)
 	}
-	r := &road{guarded: !reach.Trusted, plain: plain}
+	r := &road{guarded: !reach.Trusted, plain: source.Scheme == "http"}
 	for _, allowed := range reach.Allowed {
 		if parsed, err := url.Parse(allowed); err == nil {
 			r.open = append(r.open, serverOf(parsed))
-			if parsed.Scheme == "oci" && plain {
-				r.open = append(r.open, serverOf(&url.URL{Scheme: "http", Host: parsed.Host}))
-			}
 		}
 	}
 	roots := site.Roots([]byte(w.Addon.Pods.CABundle))

@@ -27,13 +27,8 @@ func (t withTLS) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (w *work) pull(ctx context.Context, way *road, source *url.URL, chart *v1.Chart) ([]byte, error) {
-	var options []name.Option
-	through := http.RoundTripper(withTLS{way})
-	if way.plain {
-		options, through = append(options, name.Insecure), way
-	}
 	// A tag has no place for a plus.
-	tag, err := name.NewTag(source.Host+path.Join("/", source.Path, chart.Name)+":"+strings.ReplaceAll(chart.Version, "+", "_"), options...)
+	tag, err := name.NewTag(source.Host + path.Join("/", source.Path, chart.Name) + ":" + strings.ReplaceAll(chart.Version, "+", "_"))
 	if err != nil || strings.Contains(chart.Name, "..") {
 		return nil, failed("", "no registry can hold a chart of that name there", "write the repository and the chart in lower case")
 	}
@@ -41,7 +36,7 @@ func (w *work) pull(ctx context.Context, way *road, source *url.URL, chart *v1.C
 	if w.Username != "" {
 		login = &authn.Basic{Username: w.Username, Password: w.Password}
 	}
-	image, err := remote.Image(tag, remote.WithContext(ctx), remote.WithTransport(through), remote.WithAuth(login))
+	image, err := remote.Image(tag, remote.WithContext(ctx), remote.WithTransport(withTLS{way}), remote.WithAuth(login))
 	if err != nil {
 		return nil, err
 	}
