@@ -3,6 +3,8 @@ export CGO_ENABLED := 0
 
 NODE_BINARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway/node-binaries
 GOLANGCI_LINT ?= golangci-lint
+# A cache shared between checkouts reports another checkout's lines, and judges exclusions by them.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 TAGS := e2e,bench,upstream,openstack,vsphere
 
 .PHONY: build
