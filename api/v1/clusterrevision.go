@@ -10,6 +10,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="ID",type=string,JSONPath=`.spec.id`
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.spec.image.version`
 // +kubebuilder:printcolumn:name="Image",type=string,JSONPath=`.spec.imageName`
+// +kubebuilder:printcolumn:name="Hold",type=string,JSONPath=`.hold.state`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ClusterRevision struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -17,6 +18,12 @@ type ClusterRevision struct {
 
 	// Spec holds the resolved values.
 	Spec ClusterRevisionSpec `json:"spec"`
+	// Hold is there while the manager must leave the cluster alone.
+	// +optional
+	Hold *Hold `json:"hold,omitempty"`
+	// HostsManager is true of the cluster that this manager runs in.
+	// +optional
+	HostsManager bool `json:"hostsManager,omitempty"`
 }
 
 // ClusterRevisionSpec holds resolved values, with every default filled in. The specs

@@ -96,6 +96,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&ClusterAccess{}, &ClusterAccessList{},
 		&TenantAccess{}, &TenantAccessList{},
 		&Stack{}, &StackList{},
+		&BackupSchedule{}, &BackupScheduleList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -105,7 +105,7 @@ type StackChange struct {
 type StackFailure struct {
 	// Generation is that of the spec which asked for it.
 	Generation int64 `json:"generation"`
-	// Reason is FetchFailed or Refused, which are tried again every five minutes, or StartFailed.
+	// Reason is FetchFailed, BackupFailed or Refused, which are tried again every five minutes, or StartFailed.
 	Reason string `json:"reason"`
 	// Time is when it happened.
 	Time metav1.Time `json:"time"`

@@ -54,7 +54,7 @@ func (g requestGuard) Handle(ctx context.Context, request admission.Request) adm
 
 func (g requestGuard) judge(ctx context.Context, request admission.Request, access v1.Access) (denial string, err error) {
 	if cluster, ok := access.(*v1.ClusterAccess); ok && !cluster.Spec.ReadOnly {
-		allowed, err := may(ctx, g.live, request.UserInfo, authorizationv1.ResourceAttributes{
+		allowed, err := May(ctx, g.live, request.UserInfo, authorizationv1.ResourceAttributes{
 			Verb: "create", Resource: "managedclusters", Subresource: adminSubresource, Namespace: request.Namespace, Name: cluster.Spec.Cluster,
 		})
 		if !allowed {
@@ -81,7 +81,7 @@ func (g planGuard) Handle(ctx context.Context, request admission.Request) admiss
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	for _, kind := range sharedKinds(&plan) {
-		allowed, err := may(ctx, g.live, request.UserInfo, authorizationv1.ResourceAttributes{Verb: "create", Resource: strings.ToLower(kind) + "s"})
+		allowed, err := May(ctx, g.live, request.UserInfo, authorizationv1.ResourceAttributes{Verb: "create", Resource: strings.ToLower(kind) + "s"})
 		if err != nil {
 			return admission.Errored(http.StatusInternalServerError, err)
 		}
@@ -110,8 +110,8 @@ func sharedKinds(plan *v1.ClusterPlan) (kinds []string) {
 	return kinds
 }
 
-// may asks the API server whether a user may do something to one of Slipway's kinds.
-func may(ctx context.Context, live client.Client, who authenticationv1.UserInfo, what authorizationv1.ResourceAttributes) (bool, error) {
+// May asks the API server whether a user may do something to one of Slipway's kinds.
+func May(ctx context.Context, live client.Client, who authenticationv1.UserInfo, what authorizationv1.ResourceAttributes) (bool, error) {
 	what.Group = v1.GroupVersion.Group
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{
 		ResourceAttributes: &what, User: who.Username, UID: who.UID, Groups: who.Groups, Extra: map[string]authorizationv1.ExtraValue{},

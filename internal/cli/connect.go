@@ -49,6 +49,29 @@ func (a *app) connect() (*manager, error) {
 	if err != nil {
 		return nil, refuse("cannot read the kubeconfig: %v", err)
 	}
+	return a.connectBy(kubeconfig)
+}
+
+// connectAt is for a command that talks to two managers, and so takes neither from its flags.
+func (a *app) connectAt(path string) (*manager, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return a.connectWith(content)
+}
+
+func (a *app) connectWith(content []byte) (*manager, error) {
+	kubeconfig, err := clientcmd.Load(content)
+	if err != nil {
+		return nil, refuse("cannot read the kubeconfig: %v", err)
+	}
+	// Either may be the one that does not answer, and the error names it.
+	defer func() { a.server = "" }()
+	return a.connectBy(kubeconfig)
+}
+
+func (a *app) connectBy(kubeconfig *clientcmdapi.Config) (_ *manager, err error) {
 	// Unlike the usual loader, this one never falls back to localhost or to a pod's own cluster.
 	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, a.context, &clientcmd.ConfigOverrides{Context: clientcmdapi.Context{Namespace: a.namespace}}, nil)
 	m := &manager{providers: a.providers}
@@ -88,6 +111,8 @@ func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
 			kubectls = []string{filepath.Join(a.Getenv("HOME"), clientcmd.RecommendedHomeDir, clientcmd.RecommendedFileName)}
 		}
 		return &clientcmd.ClientConfigLoadingRules{Precedence: append(kubectls, home.Kubeconfig())}, nil
+	case home.HasMoved():
+		return &clientcmd.ClientConfigLoadingRules{ExplicitPath: home.MovedTo()}, nil
 	case err == nil && !home.InUse():
 		// In a copy of a plane's folder, the kubeconfig leads to the original.
 		return nil, fmt.Errorf("the plane in %s is not running; start it with \"slipway up --detach\"", home)
@@ -104,14 +129,14 @@ func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
 // knownKinds spares every command a round of discovery.
 func knownKinds() meta.RESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
-	for _, kind := range []string{v1.KindStack, v1.KindSite, v1.KindNodeImage} {
+	for _, kind := range []string{v1.KindStack, v1.KindSite, v1.KindNodeImage, v1.KindBackupSchedule} {
 		mapper.Add(v1.GroupVersion.WithKind(kind), meta.RESTScopeRoot)
 	}
 	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
 	for _, kind := range []schema.GroupVersionKind{
-		v1.GroupVersion.WithKind(v1.KindManagedCluster), v1.GroupVersion.WithKind("ClusterPlan"), v1.GroupVersion.WithKind("ClusterRevision"),
+		v1.GroupVersion.WithKind(v1.KindManagedCluster), v1.GroupVersion.WithKind("ClusterPlan"), v1.GroupVersion.WithKind(v1.KindClusterRevision),
 		v1.GroupVersion.WithKind(v1.KindClusterTemplate),
-		clusterv1.GroupVersion.WithKind("Machine"), corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Event"),
+		clusterv1.GroupVersion.WithKind("Cluster"), clusterv1.GroupVersion.WithKind("Machine"), corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Event"),
 	} {
 		mapper.Add(kind, meta.RESTScopeNamespace)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"syscall"
 
+	"github.com/slipway-k8s/slipway/internal/backup"
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
 
@@ -51,7 +52,7 @@ func (a *app) exit(err error) int {
 	default:
 		a.sayf("slipway: %v", err)
 	}
-	if errors.As(err, new(refusalError)) || errors.As(err, new(*plane.RefusalError)) {
+	if errors.As(err, new(refusalError)) || errors.As(err, new(*plane.RefusalError)) || errors.As(err, new(backup.RefusalError)) {
 		return exitRefused
 	}
 	return exitFailed

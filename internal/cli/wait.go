@@ -191,3 +191,15 @@ func (v *view) look(ctx context.Context, m *manager, cluster *v1.ManagedCluster,
 		v.pending = append(v.pending, key.Name+": "+finding.Printable(message))
 	}
 }
+
+// poll waits for a condition. A timeout of 0 sets no limit.
+func poll(ctx context.Context, timeout time.Duration, holds wait.ConditionWithContextFunc) error {
+	if timeout == 0 {
+		return wait.PollUntilContextCancel(ctx, lookEvery, true, holds)
+	}
+	err := wait.PollUntilContextTimeout(ctx, lookEvery, timeout, true, holds)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("gave up after %s", timeout)
+	}
+	return err
+}

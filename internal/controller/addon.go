@@ -147,7 +147,7 @@ func (r *addonReconciler) Reconcile(ctx context.Context, request ctrl.Request) (
 	return ctrl.Result{RequeueAfter: again}, nil
 }
 
-// load returns nil for an add-on that is gone, or whose cluster is paused or going. A deletion needs its drivers as they are.
+// load returns nil for an add-on that is gone, or whose cluster is paused, held or going. A deletion needs its drivers as they are.
 func (r *addonReconciler) load(ctx context.Context, key client.ObjectKey) (*addonScope, error) {
 	addon, err := find[v1.ClusterAddon](ctx, r.client, key)
 	if addon == nil {
@@ -159,7 +159,7 @@ func (r *addonReconciler) load(ctx context.Context, key client.ObjectKey) (*addo
 		return nil, err
 	}
 	revision, err := find[v1.ClusterRevision](ctx, r.client, s.cluster)
-	if revision == nil {
+	if revision == nil || revision.Hold != nil {
 		return nil, err
 	}
 	s.revision = &revision.Spec

@@ -2,14 +2,18 @@ package controller
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/access"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
@@ -33,6 +37,9 @@ func (a admitter) Handle(ctx context.Context, request admission.Request) admissi
 }
 
 func (a admitter) admitWrite(ctx context.Context, request admission.Request) (finding.List, error) {
+	if restored, err := a.isRestore(ctx, request); restored || err != nil {
+		return nil, err
+	}
 	reader := spec.Reader{Namespace: request.Namespace}
 	reader.ReadObject(request.Object.Raw)
 	objects := reader.Set.Objects()
@@ -51,8 +58,22 @@ func (a admitter) admitWrite(ctx context.Context, request admission.Request) (fi
 	if err != nil {
 		return nil, err
 	}
+	if cluster, ok := objects[0].(*v1.ManagedCluster); ok {
+		if revision, _ := find[v1.ClusterRevision](ctx, a.client, client.ObjectKeyFromObject(cluster)); revision != nil && revision.Hold.Is(v1.HoldLeaving) {
+			reader.Findings.About(spec.Ref(cluster)).Field("spec").Error("the cluster is moving to another manager, and this edit would stay behind", "make it there, after the move")
+		}
+	}
 	options.MayArrive = true
 	return reader.With(review.Documents(&reader.Set, options).Findings), nil
+}
+
+// isRestore holds for what a restore writes, which was admitted once and must not be lost to a newer rule.
+func (a admitter) isRestore(ctx context.Context, request admission.Request) (bool, error) {
+	var options metav1.CreateOptions
+	if err := json.Unmarshal(request.Options.Raw, &options); err != nil || request.Operation != admissionv1.Create || options.FieldManager != v1.RestoreFieldManager {
+		return false, nil //nolint:nilerr // Without options it is no restore.
+	}
+	return access.May(ctx, a.client, request.UserInfo, authorizationv1.ResourceAttributes{Verb: "create", Group: v1.GroupVersion.Group, Resource: "clusterrevisions"})
 }
 
 func asksNothingNew(was, is spec.Object) bool {

@@ -61,7 +61,7 @@ func (a admitter) admitClusterDeletion(ctx context.Context, report finding.Repor
 	if ptr.Deref(options.PropagationPolicy, "") == metav1.DeletePropagationOrphan || ptr.Deref(options.OrphanDependents, false) { //nolint:staticcheck // Old clients still send it.
 		report.Field("propagationPolicy").Error("a cluster cannot be deleted while keeping its machines", "delete it with them, or leave it")
 	}
-	return a.refuseProtected(ctx, report, &cluster)
+	return a.refuseProtected(ctx, report, &cluster, true)
 }
 
 // admitNamespaceDeletion is needed because a namespace takes its Machines along directly.
@@ -71,23 +71,31 @@ func (a admitter) admitNamespaceDeletion(ctx context.Context, report finding.Rep
 		return fmt.Errorf("listing ManagedClusters: %w", err)
 	}
 	for i := range clusters.Items {
-		if err := a.refuseProtected(ctx, report, &clusters.Items[i]); err != nil {
+		if err := a.refuseProtected(ctx, report, &clusters.Items[i], false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a admitter) refuseProtected(ctx context.Context, report finding.Report, cluster *v1.ManagedCluster) error {
-	protected := cluster.Spec.DeletionProtection
-	if protected == nil && cluster.Spec.ClusterTemplate != "" {
-		revision, err := find[v1.ClusterRevision](ctx, a.live, client.ObjectKeyFromObject(cluster))
-		if err != nil {
-			return err
-		}
-		if revision != nil && revision.Spec.Template != nil {
-			protected = revision.Spec.Template.DeletionProtection
-		}
+// refuseProtected may ask the cluster whose it is. There is no time to ask all those of a namespace.
+func (a admitter) refuseProtected(ctx context.Context, report finding.Report, cluster *v1.ManagedCluster, ask bool) error {
+	key, protected := client.ObjectKeyFromObject(cluster), cluster.Spec.DeletionProtection
+	revision, err := find[v1.ClusterRevision](ctx, a.live, key)
+	switch name := report.Field("metadata.name"); {
+	case err != nil:
+		return err
+	case revision == nil:
+	case revision.Hold.Is(v1.HoldForgetting) && ask:
+		return nil
+	case revision.Hold != nil:
+		name.Error("cluster "+cluster.Name+" is on hold", `"slipway why `+cluster.Name+`" says how to resume or forget it`)
+	case revision.HostsManager:
+		name.Error("the manager runs in cluster "+cluster.Name, "first move the manager out, with: slipway move --back")
+	case ask && a.custodian.isTaken(ctx, key):
+		name.Error("another manager has claimed cluster "+cluster.Name, "delete it there")
+	case protected == nil && cluster.Spec.ClusterTemplate != "" && revision.Spec.Template != nil:
+		protected = revision.Spec.Template.DeletionProtection
 	}
 	if ptr.Deref(protected, false) && cluster.DeletionTimestamp.IsZero() {
 		report.Field("spec.deletionProtection").Error("cluster "+cluster.Name+" is protected from deletion", "set deletionProtection: false in it first")

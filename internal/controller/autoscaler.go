@@ -117,7 +117,7 @@ func (r *autoscalerReconciler) tend(ctx context.Context, cluster *v1.ManagedClus
 	case upstream == nil || upstream.Labels[v1.LabelClusterID] != revision.Spec.ID:
 		return awaitingAPI(status), nil
 	// It would drain nodes whose machines cannot go, and a change of the Stack takes any new machine for its own doing.
-	case cluster.Spec.IsPaused() || ptr.Deref(upstream.Spec.Paused, false) || metav1.HasAnnotation(upstream.ObjectMeta, heldAnnotation):
+	case cluster.Spec.IsPaused() || revision.Hold != nil || ptr.Deref(upstream.Spec.Paused, false) || metav1.HasAnnotation(upstream.ObjectMeta, v1.AnnotationStackChange):
 		status.State, status.Message, status.Cure = v1.AutoscalerStopped, "the cluster is paused, or the Stack is changing", "resume it, or finish that change"
 		return status, r.runner.Dismiss(key)
 	}

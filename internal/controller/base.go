@@ -53,6 +53,8 @@ type base struct {
 	installer installer.Installer
 	releases  install.Releases
 	simulated bool
+	custodian *custodian
+	backups   *backups
 	// credentials knows when a Secret that a Site or a cluster may name changes.
 	credentials cache.Cache
 	// rules are the options of a review that do not change.
@@ -64,6 +66,7 @@ func newBase(mgr ctrl.Manager, options Options) (base, error) {
 	return base{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("slipway"),
 		providers: options.Providers, workloads: options.Workloads, judge: options.Judge, simulated: options.Simulated,
+		custodian: newCustodian(mgr), backups: newBackups(mgr, options.Backups),
 		runner: options.Runner, installer: options.Installer, releases: install.Releases{Client: uncached, Runner: options.Runner},
 		rules: review.Options{Providers: options.Providers, Schemas: crdschema.New(install.CRDs()), Catalogue: options.Catalogue},
 	}, err
@@ -114,6 +117,9 @@ func (b base) options(ctx context.Context, from client.Reader, set *spec.Set) (r
 		machines, err := b.machines(ctx, from, key)
 		if err != nil {
 			return options, err
+		}
+		if revision.HostsManager {
+			options.Held.Host = spec.Ref(cluster)
 		}
 		options.Held.Running[spec.Ref(cluster)] = &revision.Spec
 		options.Held.Machines[spec.Ref(cluster)] = explain.Machines(machines, b.providers.IsDeadEnd)

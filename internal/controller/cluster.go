@@ -140,9 +140,15 @@ func (r *clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 		r.leftovers.Delete(s.key)
 		return ctrl.Result{RequeueAfter: s.again}, err
 	}
-	if s.cluster.DeletionTimestamp.IsZero() {
+	if s.revision, err = find[v1.ClusterRevision](ctx, r.client, s.key); err != nil {
+		return ctrl.Result{}, err
+	}
+	switch {
+	case s.isHeld():
+		err = r.keepStill(ctx, s)
+	case s.cluster.DeletionTimestamp.IsZero():
 		err = r.converge(ctx, s)
-	} else {
+	default:
 		err = r.remove(ctx, s)
 	}
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {

@@ -25,8 +25,11 @@ func (r *clusterReconciler) accept(ctx context.Context, s *scope) (*v1.ClusterRe
 	if err != nil {
 		return nil, err
 	}
-	if latest != nil && metav1.IsControlledBy(latest, s.cluster) {
+	if latest != nil && (latest.Hold != nil || metav1.IsControlledBy(latest, s.cluster)) {
 		s.revision = latest
+	}
+	if s.isHeld() {
+		return nil, nil //nolint:nilnil // The hold is in the scope.
 	}
 	set := setOf(s.cluster)
 	options, err := r.options(ctx, r.live, set)
@@ -60,6 +63,9 @@ func (r *clusterReconciler) accept(ctx context.Context, s *scope) (*v1.ClusterRe
 	if p.NeedsApproval && s.cluster.Annotations[v1.AnnotationApprovedPlan] != p.ID {
 		s.held = &v1.HeldPlan{PlanSummary: p.PlanSummary, Changes: append([]v1.MachineChange{}, p.Changes...)}
 		return nil, nil //nolint:nilnil // The hold is in the scope.
+	}
+	if err := r.standDownIfTaken(ctx, s); err != nil || s.isHeld() {
+		return nil, err
 	}
 	r.announce(ctx, cluster, p)
 	return p.Begin(cluster.Running, cluster.Revision, time.Now()), nil

@@ -21,8 +21,10 @@ func (r *clusterReconciler) remove(ctx context.Context, s *scope) error {
 	if err != nil {
 		return err
 	}
-	if revision != nil && metav1.IsControlledBy(revision, s.cluster) {
-		s.revision = revision
+	if s.revision = nil; revision != nil && (revision.Hold != nil || metav1.IsControlledBy(revision, s.cluster)) {
+		if s.revision = revision; s.isHeld() {
+			return nil
+		}
 		if s.awaitsStack, err = r.awaitedStack(ctx, s.key); err != nil {
 			return err
 		}
@@ -45,7 +47,7 @@ func (r *clusterReconciler) remove(ctx context.Context, s *scope) error {
 // finalizer. The garbage collector then asks for its revision to go.
 func (r *clusterReconciler) removeAbandoned(ctx context.Context, s *scope) error {
 	revision, err := find[v1.ClusterRevision](ctx, r.client, s.key)
-	if revision == nil || revision.DeletionTimestamp.IsZero() {
+	if revision == nil || revision.DeletionTimestamp.IsZero() || revision.Hold != nil || revision.HostsManager {
 		return err
 	}
 	owner, err := find[v1.ManagedCluster](ctx, r.live, s.key)

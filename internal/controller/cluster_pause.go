@@ -12,9 +12,6 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 )
 
-// pausedAnnotation marks a pause as Slipway's. One that another tool made, such as clusterctl, is left alone.
-const pausedAnnotation = "slipway.dev/paused"
-
 // setPaused pauses Cluster API's and the provider's work on a cluster, or resumes it.
 func (r *clusterReconciler) setPaused(ctx context.Context, s *scope, paused bool) error {
 	cluster, err := find[clusterv1.Cluster](ctx, r.client, s.key)
@@ -22,14 +19,14 @@ func (r *clusterReconciler) setPaused(ctx context.Context, s *scope, paused bool
 		return err
 	}
 	// A change of the Stack has a pause of its own, which it alone ends.
-	ours, held := isPausedByUser(cluster), metav1.HasAnnotation(cluster.ObjectMeta, heldAnnotation)
+	ours, held := isPausedByUser(cluster), metav1.HasAnnotation(cluster.ObjectMeta, v1.AnnotationStackChange)
 	if paused && ptr.Deref(cluster.Spec.Paused, false) && (ours || !held) || !paused && !ours {
 		return nil
 	}
 	before := cluster.DeepCopy()
-	if delete(cluster.Annotations, pausedAnnotation); paused {
+	if delete(cluster.Annotations, v1.AnnotationPaused); paused {
 		cluster.Spec.Paused = new(true)
-		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, pausedAnnotation, "")
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.AnnotationPaused, "")
 	} else if !held {
 		cluster.Spec.Paused = nil
 	}
@@ -40,5 +37,5 @@ func (r *clusterReconciler) setPaused(ctx context.Context, s *scope, paused bool
 }
 
 func isPausedByUser(cluster *clusterv1.Cluster) bool {
-	return metav1.HasAnnotation(cluster.ObjectMeta, pausedAnnotation)
+	return metav1.HasAnnotation(cluster.ObjectMeta, v1.AnnotationPaused)
 }

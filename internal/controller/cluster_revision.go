@@ -14,9 +14,6 @@ import (
 // converge follows the spec if it passes every check, and is approved where it
 // has to be. If not, the revision that runs stays in force.
 func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) {
-	if s.revision, err = find[v1.ClusterRevision](ctx, r.client, s.key); err != nil {
-		return err
-	}
 	if refuseEarlierCluster(&s.findings, s.cluster, s.revision) {
 		s.revision = nil
 		return nil
@@ -30,7 +27,7 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 			return err
 		}
 	}
-	if next == nil && s.revision == nil {
+	if s.isHeld() || next == nil && s.revision == nil {
 		return nil
 	}
 	// Not only at first: "kubectl replace" drops it.

@@ -62,6 +62,8 @@ func (r *clusterReconciler) verdictOnFailure(s *scope, failure error) explain.Ve
 
 func verdictOn(s *scope) explain.Verdict {
 	switch name := s.cluster.Name; {
+	case s.isHeld() && (!s.revision.Hold.Is(v1.HoldWaking) || !s.cluster.Spec.IsPaused()):
+		return explain.Held(name, s.revision.Hold)
 	case s.awaitsStack != nil && (!s.cluster.Spec.IsPaused() || !s.cluster.DeletionTimestamp.IsZero()):
 		return *s.awaitsStack
 	case !s.cluster.DeletionTimestamp.IsZero():

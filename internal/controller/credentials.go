@@ -90,9 +90,9 @@ func credentialsKey(s *scope) client.ObjectKey {
 }
 
 // login returns the cluster's own copy, so that evidence is what its provider would see.
-func (r *clusterReconciler) login(s *scope) site.Login {
+func (b base) login(s *scope) site.Login {
 	return func(ctx context.Context) (site.Credentials, error) {
-		own, err := r.ownCredentials(ctx, s)
+		own, err := b.ownCredentials(ctx, s)
 		if own == nil {
 			return nil, cmp.Or[error](err, site.Problem{What: "the cluster has no credentials", Cure: "run: slipway site login " + s.revision.Spec.Cluster.Site})
 		}
@@ -101,8 +101,8 @@ func (r *clusterReconciler) login(s *scope) site.Login {
 }
 
 // ownCredentials returns the cluster's copy, or nil if there is none.
-func (r *clusterReconciler) ownCredentials(ctx context.Context, s *scope) (*corev1.Secret, error) {
-	own, err := find[corev1.Secret](ctx, r.live, credentialsKey(s))
+func (b base) ownCredentials(ctx context.Context, s *scope) (*corev1.Secret, error) {
+	own, err := find[corev1.Secret](ctx, b.live, credentialsKey(s))
 	if own != nil && own.Labels[v1.LabelClusterID] != s.revision.Spec.ID {
 		return nil, takenError{"Secret", own.Name}
 	}

@@ -31,6 +31,11 @@ func (g machineGuard) Handle(ctx context.Context, request admission.Request) adm
 	if err := json.Unmarshal(request.OldObject.Raw, &doomed); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
+	if denial, err := g.whyNotOurs(ctx, &doomed); err != nil {
+		return admission.Errored(http.StatusInternalServerError, err)
+	} else if denial != "" {
+		return admission.Denied(fmt.Sprintf("%s; see \"slipway why %s\"", denial, doomed.Spec.ClusterName))
+	}
 	switch wrong, err := g.wrongSuccessor(ctx, &doomed); {
 	case err != nil:
 		return admission.Errored(http.StatusInternalServerError, err)
@@ -38,6 +43,22 @@ func (g machineGuard) Handle(ctx context.Context, request admission.Request) adm
 		return admission.Denied(fmt.Sprintf("the rollout is stopped, since %s has the wrong kubelet; see \"slipway why %s\"", wrong.Name, doomed.Spec.ClusterName))
 	}
 	return admission.Allowed("")
+}
+
+// whyNotOurs says why this manager may delete no machine of a cluster, or returns "".
+func (g machineGuard) whyNotOurs(ctx context.Context, doomed *clusterv1.Machine) (string, error) {
+	key := client.ObjectKey{Namespace: doomed.Namespace, Name: doomed.Spec.ClusterName}
+	switch revision, err := find[v1.ClusterRevision](ctx, g.live, key); {
+	case revision == nil, revision.Hold.Is(v1.HoldForgetting):
+		return "", err
+	case revision.Hold.Is(v1.HoldClaiming) && metav1.HasAnnotation(doomed.ObjectMeta, v1.AnnotationWasDeleting):
+		return "", nil
+	case revision.Hold != nil:
+		return "the cluster is on hold", nil
+	case g.custodian.isTaken(ctx, key):
+		return "another manager has claimed the cluster", nil
+	}
+	return "", nil
 }
 
 // wrongSuccessor returns the machine with a wrong kubelet for whose sake a healthy one would go, if any.

@@ -48,6 +48,8 @@ type Options struct {
 	Installer installer.Installer
 	// Importer imports the NodeImages that have a source.
 	Importer Importer
+	// Backups is empty for a manager that has no disk of its own.
+	Backups LocalBackups
 	// Simulated says that no machine is real.
 	Simulated bool
 }
@@ -67,6 +69,9 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		setupClusters(ctx, mgr, shared),
 		setupAddons(ctx, mgr, shared),
 		setupChecks(mgr, shared),
+		custodyReconciler{shared}.setup(mgr),
+		setupJournals(mgr, shared),
+		setupSchedules(mgr, shared),
 		setupImages(ctx, mgr, shared, options.Importer),
 		setupAutoscalers(mgr, shared),
 		stackReconciler{shared, time.Now()}.setup(mgr),

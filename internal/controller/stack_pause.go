@@ -18,10 +18,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
 
-// heldAnnotation marks a Cluster that takes part in a change of the Stack. Nothing else is asked of it meanwhile.
-const heldAnnotation = "slipway.dev/stack-change"
-
-// Its values. Only in a cluster that was at rest is a new machine a surprise.
+// The values of v1.AnnotationStackChange. Only in a cluster that was at rest is a new machine a surprise.
 const (
 	heldAtRest = "at-rest"
 	heldBusy   = "busy"
@@ -40,7 +37,7 @@ func (r stackReconciler) pause(ctx context.Context, m move) error {
 	kinds := r.infrastructureKinds(replaced)
 	for i := range clusters {
 		cluster := &clusters[i]
-		state := cluster.Annotations[heldAnnotation]
+		state := cluster.Annotations[v1.AnnotationStackChange]
 		isForeignPause := state == "" && ptr.Deref(cluster.Spec.Paused, false) && !isPausedByUser(cluster)
 		if isForeignPause || kinds != nil && !slices.Contains(kinds, cluster.Spec.InfrastructureRef.Kind) {
 			continue
@@ -92,8 +89,8 @@ func (b base) stateOf(ctx context.Context, cluster *clusterv1.Cluster) (string, 
 // hold sets a Cluster's part in the change, or with no state ends it. A user's own pause stays.
 func (r stackReconciler) hold(ctx context.Context, cluster *clusterv1.Cluster, state string, paused bool) error {
 	before := cluster.DeepCopy()
-	if delete(cluster.Annotations, heldAnnotation); state != "" {
-		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, heldAnnotation, state)
+	if delete(cluster.Annotations, v1.AnnotationStackChange); state != "" {
+		metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.AnnotationStackChange, state)
 	}
 	patch := client.MergeFrom(before)
 	if paused {
@@ -122,7 +119,7 @@ func (base) clusters(ctx context.Context, from client.Reader) ([]clusterv1.Clust
 func (r stackReconciler) eachHeld(ctx context.Context, visit func(*clusterv1.Cluster) error) error {
 	clusters, err := r.clusters(ctx, r.live)
 	for i := 0; i < len(clusters) && err == nil; i++ {
-		if metav1.HasAnnotation(clusters[i].ObjectMeta, heldAnnotation) {
+		if metav1.HasAnnotation(clusters[i].ObjectMeta, v1.AnnotationStackChange) {
 			err = visit(&clusters[i])
 		}
 	}
@@ -147,7 +144,7 @@ func (b base) awaitedStack(ctx context.Context, key client.ObjectKey) (*explain.
 	}
 	cluster, err := find[clusterv1.Cluster](ctx, b.client, key)
 	switch {
-	case err != nil, cluster != nil && !metav1.HasAnnotation(cluster.ObjectMeta, heldAnnotation):
+	case err != nil, cluster != nil && !metav1.HasAnnotation(cluster.ObjectMeta, v1.AnnotationStackChange):
 		return nil, err
 	case object.Status.Change.Phase == v1.PhaseStopped:
 		return &explain.Verdict{

@@ -53,6 +53,11 @@ func (r stackReconciler) begin(ctx context.Context, object *v1.Stack, wanted []v
 	} else if obstacle != "" {
 		return fail(object, object.Generation, v1.ReasonRefused, obstacle), nil
 	}
+	if len(stack.Replaced(status.Installed, wanted)) > 0 {
+		if err := r.backups.beforeUpgrade(ctx); err != nil {
+			return fail(object, object.Generation, v1.ReasonBackupFailed, "no backup could be made first: "+err.Error()), nil
+		}
+	}
 	status.Change, change.Began = change, metav1.Now()
 	return enter(change, v1.PhasePausing), nil
 }

@@ -134,7 +134,7 @@ func halt(object *v1.Stack, problem string) explain.Verdict {
 func (r stackReconciler) pauseAgain(ctx context.Context) error {
 	var failures []error
 	err := r.eachHeld(ctx, func(cluster *clusterv1.Cluster) error {
-		failures = append(failures, r.hold(ctx, cluster, cluster.Annotations[heldAnnotation], true))
+		failures = append(failures, r.hold(ctx, cluster, cluster.Annotations[v1.AnnotationStackChange], true))
 		return nil
 	})
 	return errors.Join(append(failures, err)...)

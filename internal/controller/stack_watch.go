@@ -13,6 +13,8 @@ import (
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 )
 
 // No condition says that a controller has decided to replace nothing, so a
@@ -80,10 +82,10 @@ func (r stackReconciler) watched(ctx context.Context) (held int, watched []watch
 	}
 	for i := range clusters {
 		cluster := &clusters[i]
-		if metav1.HasAnnotation(cluster.ObjectMeta, heldAnnotation) {
+		if metav1.HasAnnotation(cluster.ObjectMeta, v1.AnnotationStackChange) {
 			held++
 		}
-		if cluster.Annotations[heldAnnotation] != heldAtRest || isPausedByUser(cluster) || !cluster.DeletionTimestamp.IsZero() {
+		if cluster.Annotations[v1.AnnotationStackChange] != heldAtRest || isPausedByUser(cluster) || !cluster.DeletionTimestamp.IsZero() {
 			continue
 		}
 		w, err := r.partsOf(ctx, cluster)

@@ -102,6 +102,17 @@ func ValidateNetworks(r finding.Report, networks []v1.SiteNetwork, held map[v1.O
 	}
 }
 
+// Clash lists what two clusters both hold, which only those of different managers can.
+func Clash(a, b *v1.ClusterRevisionSpec) []string {
+	shared := spec.Entries(spec.Shared(addressesOf(a.Reserved), addressesOf(b.Reserved)))
+	first, hasFirst := spec.ParseIDRange(a.Reserved.MachineIDs)
+	second, hasSecond := spec.ParseIDRange(b.Reserved.MachineIDs)
+	if both := (spec.IDRange{First: max(first.First, second.First), Last: min(first.Last, second.Last)}); hasFirst && hasSecond && both.Size() > 0 {
+		shared = append(shared, "machine IDs "+both.String())
+	}
+	return shared
+}
+
 // holderOf describes who has some of the addresses. It names no cluster of another tenant.
 func (l *Ledger) holderOf(addresses *netipx.IPSet, asker v1.ObjectRef) (holder string, shared []string) {
 	for _, cluster := range slices.SortedFunc(maps.Keys(l.held), func(a, b v1.ObjectRef) int {

@@ -45,6 +45,9 @@ func Template(cluster, group string, content []byte) string {
 // Credentials names a cluster's own copy of its Site's credentials.
 func Credentials(clusterID string) string { return "site-credentials-" + clusterID }
 
+// JournalKey names the Secret that seals what a cluster holds of its own records.
+func JournalKey(clusterID string) string { return "journal-key-" + clusterID }
+
 // Addon names a ClusterAddon. Neither part can hold a dot, so no two share a name.
 func Addon(cluster, addon string) string { return cluster + "." + addon }
 

@@ -41,6 +41,8 @@ type Held struct {
 	Running map[v1.ObjectRef]*v1.ClusterRevisionSpec
 	// Machines holds the machines of those clusters.
 	Machines map[v1.ObjectRef][]explain.Machine
+	// Host is the cluster that the manager runs in, if that is under review.
+	Host v1.ObjectRef
 	// Reserved holds what every cluster, under review or not, has of the Sites' pools.
 	Reserved map[v1.ObjectRef]v1.Reservation
 }

@@ -32,6 +32,9 @@ func (c *resolver) route() bool {
 	for _, version := range slices.Sorted(maps.Keys(taken)) {
 		catalogue.JudgeKubernetes(taken[version], c.pins(), version, c.options.Today)
 	}
+	if version := c.Revision.Image.Version; spec.Ref(c.Object) == c.options.Held.Host && c.Running != nil && c.Running.Image.Version != version {
+		catalogue.JudgeHost(c.report.Field("spec.version"), c.pins(), version)
+	}
 	if !c.withinSkew(catalogue, target) {
 		return false
 	}

@@ -78,3 +78,14 @@ func (c connection) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec,
 	}
 	return nil
 }
+
+func (c connection) ListMachines(_ context.Context, _ string, revision *v1.ClusterRevisionSpec) (names []string, _ error) {
+	for _, cluster := range c.fleet.Clusters() {
+		if cluster.Identity().ID == revision.ID {
+			for _, machine := range cluster.Machines() {
+				names = append(names, machine.Name)
+			}
+		}
+	}
+	return names, nil
+}

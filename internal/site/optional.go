@@ -2,6 +2,7 @@ package site
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -48,6 +49,15 @@ type Sweeper interface {
 	// its network from going.
 	Sweep(ctx context.Context, revision *v1.ClusterRevisionSpec) error
 }
+
+// Census is a Connection that can list a cluster's machines, whatever the manager's records say.
+type Census interface {
+	// ListMachines returns their names. It fails with ErrUnseen where this manager never can.
+	ListMachines(ctx context.Context, cluster string, revision *v1.ClusterRevisionSpec) ([]string, error)
+}
+
+// ErrUnseen is for a site that is out of a manager's sight by design.
+var ErrUnseen = errors.New("this manager cannot see the site's machines")
 
 // Cloud is a Provider whose sites are reached with credentials. Only commands
 // use it: they call the cloud from where they run, as the person who runs them.

@@ -41,14 +41,17 @@ func TestLifeOfACluster(t *testing.T) {
 	// A machine holds the container images of only those versions that were built before it.
 	p.BuildImage(t, oldVersion)
 	p.BuildImage(t, middleVersion)
-	c := cluster{Plane: p, admin: p.Client(t), name: "shop"}
+	c := cluster{Plane: p, name: "shop"}
 
 	for _, step := range []struct {
 		name string
 		run  func(cluster, *testing.T)
 	}{
 		{"it is made as asked", cluster.isMade},
+		{"its manager is backed up", cluster.isBackedUp},
 		{"one command upgrades it by two minors while a Service answers", cluster.isUpgraded},
+		{"its manager is lost, and restored from that old backup", cluster.isRestored},
+		{"the manager of that time comes back, and stands down", cluster.outlastsOldManager},
 		{"a killed worker is named and replaced", cluster.healsWorker},
 		{"a group that lags a minor is added, and no machine replaced", long(cluster.grows)},
 		{"a mislabelled image stops the rollout and is named", long(cluster.catchesMislabelledImage)},
@@ -56,6 +59,8 @@ func TestLifeOfACluster(t *testing.T) {
 		{"what it rests on is guarded", cluster.isGuarded},
 		{"the API survives the loss of a control-plane machine", cluster.losesControlPlaneMachine},
 	} {
+		// A restored plane has other ports and keys.
+		c.admin = p.Client(t)
 		if !t.Run(step.name, func(t *testing.T) { step.run(c, t) }) {
 			t.Log(p.Run(t, "describe", c.name).Stdout, p.Run(t, "why", c.name).Stdout)
 			return

@@ -33,6 +33,7 @@ func TestAnUpgradeLooksAfterTheClusters(t *testing.T) {
 	})
 	m.step("the installed Stack limits a cluster's version", versionsAreLimited)
 	m.step("an upgrade outlives the controllers, and replaces nothing", quietUpgrade)
+	m.step("a backup came before it, and restores the release that ran", backedUpFirst)
 	m.step("a machine that nobody asked for stops it", surpriseStopsIt)
 	m.step("an unrelated change does not overrule the stop", func(m manager) {
 		m.exits(1, "appeared in default/first", "stack", "apply", "proxmox")
@@ -67,6 +68,18 @@ func TestAnUpgradeLooksAfterTheClusters(t *testing.T) {
 		assert.Contains(m, m.installed(), "ipam-in-cluster v1.1.2 Upstream")
 	})
 	m.step("a dead webhook does not block its own cure", deadWebhook)
+}
+
+func backedUpFirst(m manager) {
+	restore := []string{"restore", m.Home.Backups(), "-i", m.Home.PKI(plane.BackupKey)}
+	assert.Equal(m, "default/first\ndefault/second\n", m.must(append(restore, "--dry-run")...).Stdout)
+
+	harness.Long(m)
+	fresh := managerOn(m.T, harness.NewUnprivilegedPlane(m).Up(m, "--simulate"))
+	fresh.shop.publishStandIn(m.T, ipam("v1.1.0", "v1", "v2"))
+	fresh.must(restore...)
+	assert.Contains(m, fresh.installed(), "ipam-in-cluster v1.1.0 Upstream")
+	assert.Equal(m, []string{"first", "second"}, fresh.paused())
 }
 
 func takenBack(m manager) {

@@ -24,6 +24,9 @@ spec:
     - jsonPath: .spec.imageName
       name: Image
       type: string
+    - jsonPath: .hold.state
+      name: Hold
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -42,6 +45,79 @@ spec:
               may reject unrecognized values.
               More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
             type: string
+          hold:
+            description: Hold is there while the manager must leave the cluster alone.
+            properties:
+              comparison:
+                description: Comparison is absent until one has been made.
+                properties:
+                  differences:
+                    description: Differences lists the rest.
+                    items:
+                      description: Difference is one way in which the records are
+                        wrong, or could not be checked.
+                      properties:
+                        effect:
+                          description: Effect is what resuming would lead to.
+                          type: string
+                        machine:
+                          description: Machine is absent where the difference is about
+                            the whole cluster.
+                          type: string
+                        problem:
+                          description: Problem is what was found.
+                          type: string
+                      required:
+                      - effect
+                      - problem
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matching:
+                    description: Matching counts the machines on which all agree.
+                    format: int32
+                    type: integer
+                  notChecked:
+                    description: NotChecked says what this manager has no way to look
+                      at.
+                    type: string
+                required:
+                - matching
+                type: object
+              manager:
+                description: Manager is the ID of the one that has claimed a lost
+                  cluster.
+                type: string
+              recorded:
+                description: Recorded is the moment that the restored objects are
+                  of.
+                properties:
+                  manager:
+                    description: Manager is that manager's ID.
+                    type: string
+                  version:
+                    description: Version is the resource version that its API server
+                      had reached.
+                    type: string
+                required:
+                - manager
+                - version
+                type: object
+              since:
+                description: Since is when that began.
+                format: date-time
+                type: string
+              state:
+                description: State says why.
+                type: string
+            required:
+            - since
+            - state
+            type: object
+          hostsManager:
+            description: HostsManager is true of the cluster that this manager runs
+              in.
+            type: boolean
           kind:
             description: |-
               Kind is a string value representing the REST resource this object represents.

@@ -346,8 +346,8 @@ spec:
                     description: Problem is what went wrong.
                     type: string
                   reason:
-                    description: Reason is FetchFailed or Refused, which are tried
-                      again every five minutes, or StartFailed.
+                    description: Reason is FetchFailed, BackupFailed or Refused, which
+                      are tried again every five minutes, or StartFailed.
                     type: string
                   time:
                     description: Time is when it happened.

@@ -72,6 +72,21 @@ func (l Location) machineRecords() ([]machineRecord, error) {
 	return records, nil
 }
 
+// Machines names a cluster's machines, running or not.
+func Machines(cluster Location) (names []string, _ error) {
+	if err := cluster.validate(); err != nil {
+		return nil, err
+	}
+	records, err := cluster.machineRecords()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, record := range records {
+		names = append(names, record.Name)
+	}
+	return names, err
+}
+
 // register gives a new machine the lowest free slot and writes its record.
 func register(ctx context.Context, m Machine, layers []string) (machineRecord, error) {
 	unlock, err := statefile.Lock(ctx, m.Cluster.machinesDir())

@@ -30,3 +30,6 @@ func (Host) DeleteMachine(context.Context, MachineRef) error { return errNotLinu
 
 // BootLog needs Linux.
 func BootLog(MachineRef) []string { return nil }
+
+// Machines needs Linux.
+func Machines(Location) ([]string, error) { return nil, errNotLinux }

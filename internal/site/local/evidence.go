@@ -13,6 +13,11 @@ func (Provider) BootLog(_ context.Context, revision *v1.ClusterRevisionSpec, mac
 	return host.BootLog(host.MachineRef{Cluster: host.Location{Directory: revision.Site.Local.Directory, ID: revision.ID}, Name: machine})
 }
 
+// ListMachines implements site.Census.
+func (Provider) ListMachines(_ context.Context, _ string, revision *v1.ClusterRevisionSpec) ([]string, error) {
+	return host.Machines(host.Location{Directory: revision.Site.Local.Directory, ID: revision.ID})
+}
+
 // IsDeadEnd implements site.Provider.
 func (Provider) IsDeadEnd(reason, _ string) bool {
 	switch reason {

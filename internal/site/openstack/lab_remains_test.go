@@ -28,6 +28,9 @@ func (l lab) evidenceAndLeftovers(t *testing.T) {
 	medium := l.As(t, "admin").Make("compute", "flavors", "flavor", object{"name": "usual", "vcpus": 2, "ram": 4096, "disk": 20})
 	boot("prod-web-other", medium, []string{"slipway-another"})
 	own := []string{boot("prod-web-alive", medium, tags), boot("prod-web-large", huge, tags)}
+	machines, err := s.connect().(site.Census).ListMachines(t.Context(), "prod", revision)
+	require.NoError(t, err)
+	require.ElementsMatch(t, []string{"prod-web-alive", "prod-web-large"}, machines)
 	log := func(machine string) string {
 		return strings.Join(s.connect().BootLog(t.Context(), revision, machine), "\n")
 	}

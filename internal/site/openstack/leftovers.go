@@ -107,6 +107,18 @@ func lines[T any](noun string, describe func(T) (own bool, id, name string)) fun
 	}
 }
 
+// ListMachines implements site.Census.
+func (c *connection) ListMachines(ctx context.Context, _ string, revision *v1.ClusterRevisionSpec) (names []string, _ error) {
+	if err := c.Reach(ctx); err != nil {
+		return nil, err
+	}
+	found, err := c.ownServers(ctx, revision, "")
+	for _, server := range found {
+		names = append(names, server.Name)
+	}
+	return names, err
+}
+
 // Leftovers implements site.Connection.
 func (c *connection) Leftovers(ctx context.Context, cluster string, revision *v1.ClusterRevisionSpec) []string {
 	if err := c.Reach(ctx); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/proxmox/proxmoxtest"
 )
 
@@ -58,6 +59,9 @@ func TestLeftoversAreListedByIDAndAreNobodyElses(t *testing.T) {
 		"VM 100001 (renamed) on pve1", "VM 100002 (prod-web-abcde) on pve2",
 		"volume ceph:vm-100004-disk-0 in storage ceph", "volume local:iso/user-data-100005.iso in storage local on pve3",
 	}, l.connect().Leftovers(t.Context(), "prod", revision))
+	machines, err := l.connect().(site.Census).ListMachines(t.Context(), "prod", revision)
+	require.NoError(t, err)
+	require.ElementsMatch(t, []string{"renamed", "prod-web-abcde"}, machines)
 
 	l.edit(func(_ *lab, c *cloud) { c.Failing = map[string]int{"ceph/content": http.StatusForbidden} })
 	require.Contains(t, l.connect().Leftovers(t.Context(), "prod", revision)[3], "anything in storage ceph: not checked")

@@ -25,6 +25,23 @@ type shelf struct {
 	storage       *storage
 }
 
+// of returns a cluster's VMs.
+func (in inventory) of(cluster string, revision *v1.ClusterRevisionSpec) inventory {
+	ids, _ := spec.ParseIDRange(revision.Reserved.MachineIDs)
+	return in.guests().where(func(vm *resource) bool {
+		// A clone that was never configured has no tag.
+		return slices.Contains(tagsOf(vm), tagOf(revision)) || ids.Contains(int(vm.VMID)) && strings.HasPrefix(vm.Name, cluster+"-")
+	})
+}
+
+// ListMachines implements site.Census.
+func (c *connection) ListMachines(ctx context.Context, cluster string, revision *v1.ClusterRevisionSpec) ([]string, error) {
+	if err := c.Reach(ctx); err != nil {
+		return nil, err
+	}
+	return c.inventory(ctx).of(cluster, revision).list(func(vm *resource) string { return vm.Name }), nil
+}
+
 // Leftovers implements site.Connection.
 func (c *connection) Leftovers(ctx context.Context, cluster string, revision *v1.ClusterRevisionSpec) []string {
 	if err := c.Reach(ctx); err != nil {
@@ -32,10 +49,7 @@ func (c *connection) Leftovers(ctx context.Context, cluster string, revision *v1
 	}
 	in := c.inventory(ctx)
 	ids, _ := spec.ParseIDRange(revision.Reserved.MachineIDs)
-	left := in.guests().where(func(vm *resource) bool {
-		// A clone that was never configured has no tag.
-		return slices.Contains(tagsOf(vm), tagOf(revision)) || ids.Contains(int(vm.VMID)) && strings.HasPrefix(vm.Name, cluster+"-")
-	}).list(describeVM)
+	left := in.of(cluster, revision).list(describeVM)
 
 	shelves, unseen := c.shelves(ctx, revision.Site.Proxmox)
 	site.Together(shelves, func(s shelf) { _, _ = c.volumes(ctx, s) })

@@ -8,6 +8,7 @@ import (
 	"github.com/vmware/govmomi/simulator"
 	"github.com/vmware/govmomi/vim25/types"
 
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/site/vsphere/vspheretest"
 )
 
@@ -59,6 +60,9 @@ func TestLeftoversAreTheClustersOwnByID(t *testing.T) {
 
 	moved := l.AddVM("templates", ownedBy(revision.ID, "renamed"))
 	require.Equal(t, says("VM /DC0/vm/templates/renamed ("+moved.Reference().Value+")"), l.connect().Leftovers(t.Context(), "prod", revision))
+	machines, err := l.connect().(site.Census).ListMachines(t.Context(), "prod", revision)
+	require.NoError(t, err)
+	require.Equal(t, []string{"renamed"}, machines)
 	vspheretest.Edit(l.Inventory, "/DC0/vm/kubernetes/prod-database", func(own *simulator.VirtualMachine) { own.Runtime.ConnectionState = "orphaned" })
 	require.Contains(t, l.connect().Leftovers(t.Context(), "prod", revision)[0], "not checked, since it is orphaned")
 	l.Close()

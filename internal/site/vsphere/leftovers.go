@@ -19,12 +19,31 @@ func ownerOf(has properties) string {
 	return id
 }
 
-// Leftovers implements site.Connection. It finds a VM that was renamed or moved too.
-func (c *connection) Leftovers(ctx context.Context, cluster string, revision *v1.ClusterRevisionSpec) (left []string) {
+func (c *connection) owners(ctx context.Context) (map[reference]properties, error) {
 	found, err := ask(ctx, c, "owners", func(s *session) (map[reference]properties, error) {
 		return s.retrieveAll(ctx, map[string][]string{"VirtualMachine": {ownerPath, "runtime.connectionState"}})
 	})
-	if err := cmp.Or(err, c.Reach(ctx)); err != nil {
+	return found, cmp.Or(err, c.Reach(ctx))
+}
+
+// ListMachines implements site.Census.
+func (c *connection) ListMachines(ctx context.Context, _ string, revision *v1.ClusterRevisionSpec) (names []string, _ error) {
+	found, err := c.owners(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, vm := range c.inventory(ctx).vms() {
+		if ownerOf(found[vm.ref]) == revision.ID {
+			names = append(names, vm.name)
+		}
+	}
+	return names, nil
+}
+
+// Leftovers implements site.Connection. It finds a VM that was renamed or moved too.
+func (c *connection) Leftovers(ctx context.Context, cluster string, revision *v1.ClusterRevisionSpec) (left []string) {
+	found, err := c.owners(ctx)
+	if err != nil {
 		return []string{"any VMs: not checked, since " + site.ProblemOf(err).What}
 	}
 	for _, vm := range c.inventory(ctx).vms() {

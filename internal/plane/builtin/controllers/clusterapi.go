@@ -37,6 +37,8 @@ import (
 	"sigs.k8s.io/cluster-api/util/secret"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+
+	slipway "github.com/slipway-k8s/slipway/internal/controller"
 )
 
 // Cluster API's exported controllers carry no stability promise, so all use of
@@ -113,7 +115,7 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace, builtIn b
 	}
 	options := controller.Options{MaxConcurrentReconciles: workers}
 	workloads, err := clustercache.SetupWithManager(ctx, mgr, clustercache.Options{
-		SecretClient: secrets,
+		SecretClient: slipway.Fence(mgr, secrets),
 		Cache:        coresetup.ClusterCacheCacheOptions(),
 		Client:       coresetup.ClusterCacheClientOptions(managerName, pace.workloadQPS, pace.workloadBurst),
 	}, options)

@@ -95,12 +95,13 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 		Providers: providers, Workloads: workloads, Installer: helm, Simulated: config.Simulated,
 		Judge: judge{mgr.GetClient(), mgr.GetAPIReader()}, Catalogue: catalogueOf(home),
 		Importer: image.Processes{Command: home.ImportCommand, WorkDir: home.Imports()},
+		Backups:  controller.LocalBackups{Folder: home.Backups(), KeyFile: home.PKI(plane.BackupKey)},
 		Runner:   &runner.Runner{Home: home, BuiltIn: !roster.WithoutBuiltIn},
 	})
 	if err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)
 	}
-	if err := errors.Join(mgr.Add(housekeeping{api}), serveHealth(mgr)); err != nil {
+	if err := errors.Join(mgr.Add(housekeeping{api}), mgr.Add(agent{home, scheme}), serveHealth(mgr)); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
