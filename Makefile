@@ -1,10 +1,11 @@
 # One set of build flags everywhere keeps one build cache.
 export CGO_ENABLED := 0
 
-NODE_BINARIES := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway/node-binaries
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/slipway
+NODE_BINARIES := $(CACHE)/node-binaries
 GOLANGCI_LINT ?= golangci-lint
 # A cache shared between checkouts reports another checkout's lines, and judges exclusions by them.
-export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
+export GOLANGCI_LINT_CACHE ?= $(CACHE)/lint$(CURDIR)
 TAGS := e2e,bench,upstream,openstack,vsphere
 
 .PHONY: build

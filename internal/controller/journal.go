@@ -25,9 +25,10 @@ import (
 )
 
 const (
-	// After reading a namespace, the journals rest this many times as long, and at least leastJournalRest.
-	journalRestFactor = 20
+	// After reading a namespace, the journals rest this many times as long, within bounds.
+	journalRestFactor = 15
 	leastJournalRest  = 5 * time.Second
+	mostJournalRest   = time.Minute
 	// journalResync catches what is not watched, such as a renewed kubeconfig.
 	journalResync = time.Hour
 )
@@ -77,7 +78,7 @@ func (r *journalReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	if err == nil {
 		set, err = api.SnapshotOf(ctx, namespace)
 	}
-	if pass.restUntil = time.Now().Add(max(leastJournalRest, journalRestFactor*time.Since(began))); err != nil {
+	if pass.restUntil = time.Now().Add(min(max(leastJournalRest, journalRestFactor*time.Since(began)), mostJournalRest)); err != nil {
 		return ctrl.Result{}, err
 	}
 

@@ -46,6 +46,9 @@ func (b base) stackState(ctx context.Context, from client.Reader, forChange bool
 	}
 	for i := range revisions.Items {
 		state.Clusters[client.ObjectKeyFromObject(&revisions.Items[i]).String()] = revisions.Items[i].Spec.Image.Version
+		if revisions.Items[i].HostsManager {
+			state.Host = revisions.Items[i].Spec.Image.Version
+		}
 	}
 	state.Operated, err = b.operated(ctx)
 	return state, err

@@ -34,6 +34,10 @@ func (s State) Judge(r finding.Report, catalogue *versions.Catalogue, spec v1.St
 	if len(Changes(s.proven(), wanted)) > 0 {
 		s.judgeStep(at, catalogue, wanted)
 		s.judgeClusters(r.Field("spec.components"), catalogue, pins)
+		var already finding.List
+		if catalogue.JudgeHost(already.About(v1.ObjectRef{}), s.Pins(), s.Host); already == nil {
+			catalogue.JudgeHost(r.Field("spec.components"), pins, s.Host)
+		}
 	}
 }
 

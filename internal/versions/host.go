@@ -20,7 +20,7 @@ func (c *Catalogue) JudgeHost(r finding.Report, pins Pins, kubernetes string) {
 			if rule := l.rule; rule != nil && rule.Component == kubernetesName && rule.Cluster == managementCluster && rule.Same == "" && !rule.Versions.holds(wanted) {
 				r.Error(
 					fmt.Sprintf("the manager would run on Kubernetes %s, and %s %s runs only on %s", wanted, name, known[name], rule.Versions.words()),
-					"choose a version in that range, or first upgrade "+name,
+					"keep the manager's cluster in the range of its "+name,
 				)
 				break
 			}

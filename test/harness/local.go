@@ -40,10 +40,7 @@ func binariesOf(t testing.TB, version string) string {
 func NewLocalPlane(t testing.TB, binary string) *Plane {
 	t.Helper()
 	NodeBinaries(t)
-	p := NewPlane(t, binary)
-	// A restore and a move talk to the clusters, which must not go by way of the closed proxy.
-	p.env = []string{"NO_PROXY=10.213.0.0/16," + os.Getenv("NO_PROXY")}
-	p.Up(t)
+	p := NewPlane(t, binary).Up(t)
 	p.Must(t, "init", "--version", NodeVersion)
 
 	// The host may already have another build of this version, with the ref that init wrote.

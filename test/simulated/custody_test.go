@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/backup"
@@ -66,7 +67,10 @@ func TestCustody(t *testing.T) {
 		second.Must(t, "forget", c.name, "--yes")
 		left := records.Sort(snapshot(t, second))
 		assert.Empty(t, left.Clusters)
-		assert.Equal(t, refsOf(records.Sort(snapshot(t, first)).Shared), refsOf(left.Shared))
+		assert.Len(t, left.Shared, len(harness.SimulatedVersions)+1, "only the images and the Site stay")
+		var secrets corev1.SecretList
+		require.NoError(t, there.admin.List(t.Context(), &secrets, client.InNamespace("default")))
+		assert.Len(t, secrets.Items, 1, "none of the cluster's keys stays")
 	})
 
 	t.Run("a manager stands down before it changes a cluster that another has claimed", func(t *testing.T) {
