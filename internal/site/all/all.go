@@ -10,6 +10,11 @@ import (
 )
 
 // Providers returns every kind of site.
-func Providers() site.Providers {
-	return site.Providers{local.Provider{}, proxmox.Provider{}, openstack.Provider{}, vsphere.Provider{}}
+func Providers() site.Providers { return with(local.Provider{}) }
+
+// InPod is Providers for a manager that runs in a cluster.
+func InPod() site.Providers { return with(local.Provider{InPod: true}) }
+
+func with(host local.Provider) site.Providers {
+	return site.Providers{host, proxmox.Provider{}, openstack.Provider{}, vsphere.Provider{}}
 }

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site/local"
 )
 
 func TestCheckImage(t *testing.T) {
@@ -44,4 +45,14 @@ func checkImage(t *testing.T, directory string, image v1.NodeImageSpec) string {
 	var findings finding.List
 	provider.CheckImage(t.Context(), findings.About(v1.ObjectRef{}), defaulted(v1.LocalSite{Directory: directory}), image)
 	return findings.Summary()
+}
+
+func TestFromAPodTheHostIsNotChecked(t *testing.T) {
+	var findings finding.List
+	connection, at := local.Provider{InPod: true}.Connect(nil), defaulted(v1.LocalSite{Directory: t.TempDir()})
+	require.NoError(t, connection.Reach(t.Context()))
+	connection.CheckSite(t.Context(), findings.About(v1.ObjectRef{}), at)
+	connection.CheckImage(t.Context(), findings.About(v1.ObjectRef{}), at, declared())
+	require.False(t, findings.Refused(), findings.Summary())
+	require.Len(t, findings.Unchecked(), 2)
 }

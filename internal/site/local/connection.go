@@ -18,8 +18,13 @@ func (Provider) Credentials(*v1.SiteSpec, site.Credentials) (site.Credentials, e
 	return nil, errors.New("the local site takes no credentials")
 }
 
-// Connect implements site.Provider. The site is the manager's own host.
-func (p Provider) Connect(site.Login) site.Connection { return p }
+// Connect implements site.Provider. The site is the manager's own host, unless the manager is in a pod.
+func (p Provider) Connect(site.Login) site.Connection {
+	if p.InPod {
+		return apart{p}
+	}
+	return p
+}
 
 // Reach implements site.Connection.
 func (Provider) Reach(context.Context) error { return nil }

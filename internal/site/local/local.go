@@ -17,7 +17,10 @@ import (
 )
 
 // Provider implements site.Provider.
-type Provider struct{}
+type Provider struct {
+	// InPod is set for a manager that is not on the machines' host.
+	InPod bool
+}
 
 // Kind implements site.Provider.
 func (Provider) Kind() string { return "local" }
