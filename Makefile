@@ -11,6 +11,10 @@ TAGS := e2e,bench,upstream,openstack,vsphere
 build: ## Build bin/slipway
 	go build -o bin/slipway ./cmd/slipway
 
+.PHONY: image
+image: build ## Build the manager's image into bin/slipway-image.tar, named IMAGE (default: localhost/slipway:dev)
+	bin/slipway install image '$(or $(IMAGE),localhost/slipway:dev)' --file bin/slipway-image.tar
+
 .PHONY: demo
 demo: build ## Bring up a real cluster on this machine, and run a pod in it
 	@hack/demo/up.sh
@@ -30,6 +34,10 @@ test-long: build ## Run the plane's tests with the slow cases too
 .PHONY: test-upstream
 test-upstream: build ## Build another Cluster API's own managers, and run them through a Stack
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags upstream -timeout 30m ./test/stack -run Upstream
+
+.PHONY: test-incluster
+test-incluster: build node-binaries ## Run the manager and its providers as pods on real nodes (as root)
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e -p 1 -timeout 60m ./test/e2e ./test/stack -run 'AsPods|AsDeployments'
 
 .PHONY: test-openstack
 test-openstack: build ## Run the OpenStack site, and then its real provider, against real OpenStack services (as root)

@@ -33,6 +33,8 @@ const (
 	RunSimulated RunMode = "Simulated"
 	// RunOperator is left to cluster-api-operator.
 	RunOperator RunMode = "Operator"
+	// RunAdopted was in the manager's cluster already, and is left to whoever installed it.
+	RunAdopted RunMode = "Adopted"
 )
 
 // Installed is Cluster API or a provider, at one version.
@@ -41,7 +43,7 @@ type Installed struct {
 	Name string `json:"name"`
 	// Version is its release.
 	Version string `json:"version"`
-	// Mode is BuiltIn, Upstream, Simulated or Operator.
+	// Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
 	Mode RunMode `json:"mode"`
 	// Images are its managers', by digest.
 	// +optional

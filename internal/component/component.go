@@ -21,8 +21,8 @@ type Runner interface {
 	Has(installed v1.Installed) bool
 	// Load returns a release that was prepared.
 	Load(id string) (*Release, error)
-	// Endpoint is where the API server reaches a manager's webhooks, once it runs.
-	Endpoint(manager *Manager) (Endpoint, error)
+	// Endpoint is where the API server reaches a part's webhooks, once it runs.
+	Endpoint(part Part) (Endpoint, error)
 	// Run has exactly these components run from now on, and returns at once.
 	// It may restart its caller, if the built-in Cluster API comes or goes.
 	Run(set []v1.Installed) error
@@ -30,8 +30,18 @@ type Runner interface {
 	Observe() (Observation, error)
 	// Keep frees all that was prepared but these components.
 	Keep(set []v1.Installed) error
+	// Host describes where the managers run. It asks nobody.
+	Host() Host
 
 	Attendants
+}
+
+// Host is where a Runner's managers run.
+type Host struct {
+	// Pods is set in a cluster.
+	Pods bool
+	// Adopted lists what someone else has installed there.
+	Adopted []v1.Installed
 }
 
 // Request names a release, and where to get it.
@@ -40,6 +50,8 @@ type Request struct {
 	Pin  v1.StackComponent `json:"pin"`
 	// KindsOnly leaves out the managers, and all but the CRDs.
 	KindsOnly bool `json:"kindsOnly,omitempty"`
+	// Pods keeps the Deployments, and leaves their images for a kubelet to pull.
+	Pods bool `json:"pods,omitempty"`
 	// Mirror, if it names one, is asked first.
 	Mirror egress.Settings `json:"mirror,omitzero"`
 	// Image, if set, is all of the release.
@@ -61,8 +73,9 @@ type Part struct {
 	Contract string `json:"contract,omitempty"`
 	// Objects are those of its manifest that belong in an API server without pods.
 	Objects []*unstructured.Unstructured `json:"objects"`
-	// Manager is nil where only the kinds are installed.
+	// Manager is for a host without pods, and Pods for one with them. Where only the kinds are installed, both are nil.
 	Manager *Manager `json:"manager,omitempty"`
+	Pods    *Pods    `json:"pods,omitempty"`
 }
 
 // Manager is what a release's Deployment would run.
@@ -94,7 +107,7 @@ type Manager struct {
 
 // Endpoint is a webhook server.
 type Endpoint struct {
-	// URL has no path.
+	// URL has no path. Without one, the server is behind the Service that its manifest names.
 	URL string
 	// Authority is the PEM certificate that signed the server's.
 	Authority []byte
@@ -133,6 +146,20 @@ func (r *Release) Managers() (managers []*Manager) {
 		}
 	}
 	return managers
+}
+
+// Images lists what a release runs.
+func (r *Release) Images() (images []string) {
+	for _, part := range r.Parts {
+		if part.Manager != nil {
+			images = append(images, part.Manager.Image)
+		} else if part.Pods != nil {
+			for _, container := range part.Pods.Containers() {
+				images = append(images, container.Image)
+			}
+		}
+	}
+	return images
 }
 
 // CRDs lists a release's CustomResourceDefinitions.

@@ -55,7 +55,7 @@ func Split(name string, objects []unstructured.Unstructured) (Part, error) {
 			return Part{}, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
 		}
 		switch kind := object.GroupVersionKind(); {
-		case kind == CRDKind, kind == NamespaceKind, slices.Contains(WebhookKinds, kind), slices.Contains(PlainKinds, kind):
+		case needsNoPod(kind):
 			part.Objects = append(part.Objects, object)
 		case kind.Kind != "Deployment" && kind.Kind != "Service" && !slices.Contains(podGroups, kind.Group):
 			return Part{}, fmt.Errorf("it has a %s, %s, which the embedded plane cannot serve", kind.Kind, object.GetName())
@@ -67,6 +67,10 @@ func Split(name string, objects []unstructured.Unstructured) (Part, error) {
 	var err error
 	part.Manager, err = m.manager(name)
 	return part, err
+}
+
+func needsNoPod(kind schema.GroupVersionKind) bool {
+	return kind == CRDKind || kind == NamespaceKind || slices.Contains(WebhookKinds, kind) || slices.Contains(PlainKinds, kind)
 }
 
 func (m *manifest) read(object *unstructured.Unstructured) error {

@@ -29,17 +29,27 @@ func eachWebhook(object *unstructured.Unstructured, visit func(clientConfig map[
 	return nil
 }
 
-// Point returns a copy of an object whose webhooks are called at the endpoint, and not through a Service.
+// Point returns a copy of an object whose webhooks are called at the endpoint, under its authority.
 func (e Endpoint) Point(object *unstructured.Unstructured) *unstructured.Unstructured {
 	object = object.DeepCopy()
 	_ = eachWebhook(object, func(client map[string]any) error {
 		if service, ok := client["service"].(map[string]any); ok {
-			path, _ := service["path"].(string)
-			clear(client)
-			client["url"] = e.URL + "/" + strings.TrimPrefix(path, "/")
+			if path, _ := service["path"].(string); e.URL != "" {
+				clear(client)
+				client["url"] = e.URL + "/" + strings.TrimPrefix(path, "/")
+			}
 			client["caBundle"] = base64.StdEncoding.EncodeToString(e.Authority)
 		}
 		return nil
 	})
 	return object
+}
+
+// HasWebhooks reports whether an object has the API server call one.
+func HasWebhooks(object *unstructured.Unstructured) (has bool) {
+	_ = eachWebhook(object, func(map[string]any) error {
+		has = true
+		return nil
+	})
+	return has
 }

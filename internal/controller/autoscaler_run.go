@@ -45,12 +45,17 @@ func (r *autoscalerReconciler) run(ctx context.Context, cluster *v1.ManagedClust
 		return status, err
 	}
 	process, err := r.runner.Attend(ctx, attendant)
-	status.State, status.Cure = v1.AutoscalerFailing, "see "+process.Log+" on the manager's host"
+	status.State, status.Cure = v1.AutoscalerFailing, "see "+process.Log
+	if !r.runner.Host().Pods {
+		status.Cure += " on the manager's host"
+	}
 	switch {
 	case err != nil:
 		status.Message, status.Cure = finding.Printable(err.Error()), "let the manager pull that image, or put it in the Site's mirror"
 	case process.Deaths > 0 && process.Uptime < steadyAfter:
 		status.Message = "it keeps exiting: " + finding.Printable(process.Cause)
+	case process.Uptime == 0 && process.Cause != "":
+		status.Message = "it has not started: " + finding.Printable(process.Cause)
 	case process.Uptime > 0 && r.hasReported(ctx, key):
 		status.State, status.Cure = v1.AutoscalerRunning, ""
 	default:

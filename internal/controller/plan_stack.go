@@ -90,7 +90,7 @@ func (r planReconciler) lacking(state stack.State, next v1.StackSpec, sites []*v
 			continue
 		}
 		for _, name := range provider.Components() {
-			if _, pinned := next.Components[name]; !pinned && !slices.Contains(state.Operated, name) {
+			if _, pinned := state.PinsOf(next)[name]; !pinned && !slices.Contains(state.Operated, name) {
 				lacking[name] = ""
 			}
 		}

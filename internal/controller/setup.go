@@ -4,7 +4,6 @@ package controller
 import (
 	"context"
 	"errors"
-	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
@@ -69,7 +68,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		setupChecks(mgr, shared),
 		setupImages(ctx, mgr, shared, options.Importer),
 		setupAutoscalers(mgr, shared),
-		stackReconciler{shared, time.Now()}.setup(mgr),
+		stackReconciler{base: shared}.setup(mgr),
 		planReconciler{shared}.setup(mgr),
 		access.Setup(mgr, options.Workloads),
 	)

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
@@ -31,14 +33,19 @@ const (
 // stackReconciler has the manager run what the Stack pins.
 type stackReconciler struct {
 	base
-	// started is when this process did. Time in which no manager ran counts toward no limit.
+	// started is when this process took up the Stack. Time in which no manager ran counts toward no limit.
 	started time.Time
 }
 
 func (r stackReconciler) setup(mgr ctrl.Manager) error {
+	// A replica may have stood by for long before it came to lead.
+	started := sync.OnceValue(time.Now)
 	return ctrl.NewControllerManagedBy(mgr).For(&v1.Stack{}).
 		WithOptions(controller.Options{RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](changePoll, recheckEvery)}).
-		Complete(r)
+		Complete(reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+			r.started = started()
+			return r.Reconcile(ctx, request)
+		}))
 }
 
 // Reconcile implements reconcile.Reconciler. It takes one step, and stores where
@@ -160,7 +167,7 @@ func (r stackReconciler) rest(ctx context.Context, object *v1.Stack, pins []v1.P
 	case len(down) > 0:
 		return explain.Verdict{Reason: v1.ReasonComponentDown, Message: describeTrouble(down[0])}, nil
 	case !observed.Current:
-		return explain.Verdict{Reason: v1.ReasonComponentDown, Message: "the plane is starting"}, nil
+		return explain.Verdict{Reason: v1.ReasonComponentDown, Message: "the manager is starting"}, nil
 	}
 	return explain.Verdict{State: explain.Settled, Reason: v1.ReasonReady, Message: "running " + stack.Describe(installed)},
 		errors.Join(r.releases.Commit(ctx, installed), r.runner.Keep(installed))

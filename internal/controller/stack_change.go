@@ -116,6 +116,9 @@ func (r stackReconciler) stopOld(ctx context.Context, m move) (bool, error) {
 		return false, err
 	}
 	for _, old := range leaving {
+		if old.Release == "" {
+			continue
+		}
 		if err := r.releases.RemoveWebhooks(ctx, old.Name); err != nil {
 			return false, err
 		}
@@ -134,7 +137,7 @@ func (r stackReconciler) installNew(ctx context.Context, m move) (bool, error) {
 			continue
 		}
 		served, err := r.releases.Apply(ctx, release)
-		if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
+		if isRejected(err) {
 			return false, startError{err}
 		} else if err != nil {
 			return false, err
@@ -147,7 +150,9 @@ func (r stackReconciler) installNew(ctx context.Context, m move) (bool, error) {
 // startNew removes what the old releases leave only once the new ones serve.
 func (r stackReconciler) startNew(ctx context.Context, m move) (bool, error) {
 	observed, err := r.run(m.to)
-	if err != nil || !observed.Current {
+	if isRejected(err) {
+		return false, startError{err}
+	} else if err != nil || !observed.Current {
 		return false, err
 	}
 	switch down := observed.Unsteady(m.incoming(), 0); {
@@ -167,6 +172,8 @@ func (r stackReconciler) startNew(ctx context.Context, m move) (bool, error) {
 	return true, nil
 }
 
+func isRejected(err error) bool { return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) }
+
 func (r stackReconciler) run(set []v1.Installed) (component.Observation, error) {
 	if err := r.runner.Run(set); err != nil {
 		return component.Observation{}, err
@@ -185,6 +192,8 @@ func dying(unsteady []component.Process) *component.Process {
 func describeTrouble(t component.Process) string {
 	if t.Cause == "" {
 		return fmt.Sprintf("%s is not ready (its log is %s)", t.Manager, t.Log)
+	} else if t.Deaths == 0 {
+		return fmt.Sprintf("%s has not started: %s", t.Manager, finding.Printable(t.Cause))
 	}
 	return fmt.Sprintf("%s keeps ending (its log is %s): %s", t.Manager, t.Log, finding.Printable(t.Cause))
 }

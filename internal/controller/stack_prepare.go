@@ -80,10 +80,7 @@ func (r stackReconciler) fetch(ctx context.Context, wanted *v1.Installed, was v1
 			return fmt.Errorf("it implements the contract %s, and this Slipway knows %s", finding.Quote(part.Contract), strings.Join(contracts, " and "))
 		}
 	}
-	wanted.Release, wanted.Images = release.ID, nil
-	for _, manager := range release.Managers() {
-		wanted.Images = append(wanted.Images, manager.Image)
-	}
+	wanted.Release, wanted.Images = release.ID, release.Images()
 	if pin.Image+pin.Manifest != "" && wanted.Overrides == was.Overrides && wanted.Version != was.Version && wanted.Images != nil && slices.Equal(wanted.Images, was.Images) {
 		return fmt.Errorf("the pin's image or manifest still leads to the image of %s; change that along with the version", was.Version)
 	}

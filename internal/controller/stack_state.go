@@ -27,7 +27,8 @@ var (
 // stackState reads what the manager runs. Only for a change of that does it read all that bears on one.
 func (b base) stackState(ctx context.Context, from client.Reader, forChange bool) (stack.State, error) {
 	stored, err := find[v1.Stack](ctx, from, client.ObjectKey{Name: v1.StackName})
-	state := stack.State{Stored: stored, BuiltIn: builtInClusterAPI(), Simulated: b.simulated}
+	host := b.runner.Host()
+	state := stack.State{Stored: stored, BuiltIn: builtInClusterAPI(), Simulated: b.simulated, Pods: host.Pods, Adopted: host.Adopted}
 	if err != nil || !forChange {
 		return state, err
 	}

@@ -39,7 +39,7 @@ func (i installer) crds(ctx context.Context, installed []metav1.PartialObjectMet
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, file := range files {
 		resource := resourceOf(file.Name())
-		if resource.Group == simv1.GroupVersion.Group && !i.Simulated || i.WithoutClusterAPI && isClusterAPI(resource) {
+		if !i.wants(resource) {
 			continue
 		}
 		wanted.Insert(resource)
@@ -68,6 +68,22 @@ func (i installer) crds(ctx context.Context, installed []metav1.PartialObjectMet
 		return err
 	}
 	return i.awaitServed(ctx, wanted)
+}
+
+func (o Options) wants(resource schema.GroupResource) bool {
+	return (resource.Group != simv1.GroupVersion.Group || o.Simulated) && (!o.WithoutClusterAPI || !isClusterAPI(resource))
+}
+
+// CRDNames lists the CRDs that Ensure installs.
+func (o Options) CRDNames() (names []string) {
+	// The folder is embedded.
+	files, _ := crdFiles.ReadDir("crds")
+	for _, file := range files {
+		if resource := resourceOf(file.Name()); o.wants(resource) {
+			names = append(names, resource.String())
+		}
+	}
+	return names
 }
 
 func resourceOf(file string) (resource schema.GroupResource) {

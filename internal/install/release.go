@@ -65,9 +65,9 @@ func (r Releases) applyAll(ctx context.Context, release *component.Release, fina
 	served = true
 	for _, part := range release.Parts {
 		var endpoint component.Endpoint
-		if part.Manager != nil {
+		if part.Manager != nil || part.Pods != nil {
 			var err error
-			if endpoint, err = r.Runner.Endpoint(part.Manager); err != nil {
+			if endpoint, err = r.Runner.Endpoint(part); err != nil {
 				return false, err
 			}
 		}
@@ -168,4 +168,9 @@ func (r Releases) installed(ctx context.Context, kind schema.GroupVersionKind, n
 		return nil, fmt.Errorf("listing the %ss of %s: %w", kind.Kind, name, err)
 	}
 	return list.Items, nil
+}
+
+// Owns reports whether Slipway installed an object, as its own or from a release.
+func Owns(object metav1.Object) bool {
+	return object.GetAnnotations()[sourceAnnotation] != "" || object.GetLabels()[componentLabel] != ""
 }

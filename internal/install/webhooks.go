@@ -23,6 +23,9 @@ const (
 	// MachineGuardPath is where it judges the deletion of a Machine.
 	MachineGuardPath = "/guard-machines"
 
+	// TenantLabel marks the namespaces that hold clusters, where the manager runs as pods.
+	TenantLabel = "slipway.dev/holds-clusters"
+
 	// clusterAPIWebhookName is that of both configurations of the built-in Cluster API.
 	clusterAPIWebhookName = "slipway-cluster-api"
 )
@@ -34,6 +37,8 @@ var clusterAPIWebhooks []byte
 type Webhooks struct {
 	// URL has no path.
 	URL string
+	// Service, in Slipway's namespace, stands in its place for a manager that runs as pods.
+	Service string
 	// Authority is the PEM certificate that signed the manager's.
 	Authority []byte
 }
@@ -47,7 +52,7 @@ type WebhookSet struct {
 // slipwayWebhooks calls the same handler twice. It changes nothing, but only a
 // mutating webhook runs before the schema, whose messages have no cure; and
 // only a validating one sees what other webhooks have changed.
-func slipwayWebhooks() WebhookSet {
+func slipwayWebhooks(inCluster bool) WebhookSet {
 	rules := func(operations ...admissionv1.OperationType) []admissionv1.RuleWithOperations {
 		return []admissionv1.RuleWithOperations{{Operations: operations, Rule: admissionv1.Rule{
 			APIGroups: []string{v1.GroupVersion.Group}, APIVersions: []string{v1.GroupVersion.Version},
@@ -59,20 +64,38 @@ func slipwayWebhooks() WebhookSet {
 		none     = new(admissionv1.SideEffectClassNone)
 		versions = []string{"v1"}
 	)
-	return WebhookSet{
+	set := WebhookSet{
 		Mutating: []admissionv1.MutatingWebhook{{
 			Name: "read.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
 			Rules: rules(admissionv1.Create, admissionv1.Update),
 		}},
 		Validating: []admissionv1.ValidatingWebhook{{
 			Name: "validate.slipway.dev", ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
-			Rules: append(rules(admissionv1.Create, admissionv1.Update, admissionv1.Delete), deletions(corev1.SchemeGroupVersion.WithResource("namespaces"))),
+			Rules: rules(admissionv1.Create, admissionv1.Update, admissionv1.Delete),
 		}, {
 			Name: "machines.slipway.dev", SideEffects: none, AdmissionReviewVersions: versions,
 			ClientConfig: admissionv1.WebhookClientConfig{Service: &admissionv1.ServiceReference{Path: new(MachineGuardPath)}},
 			Rules:        []admissionv1.RuleWithOperations{deletions(clusterv1.GroupVersion.WithResource("machines"))},
 		}},
 	}
+	namespaces := deletions(corev1.SchemeGroupVersion.WithResource("namespaces"))
+	if !inCluster {
+		set.Validating[0].Rules = append(set.Validating[0].Rules, namespaces)
+		return set
+	}
+	// A cluster has other users, whose namespaces must not depend on the manager.
+	// Those are still asked about, since the label comes a moment after a cluster.
+	guard := func(name string, labelled metav1.LabelSelectorOperator, policy admissionv1.FailurePolicyType) admissionv1.ValidatingWebhook {
+		return admissionv1.ValidatingWebhook{
+			Name: name, ClientConfig: client, SideEffects: none, AdmissionReviewVersions: versions,
+			Rules: []admissionv1.RuleWithOperations{namespaces}, FailurePolicy: &policy, TimeoutSeconds: new(int32(5)),
+			ObjectSelector: &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{{Key: TenantLabel, Operator: labelled}}},
+		}
+	}
+	set.Validating = append(set.Validating,
+		guard("tenants.slipway.dev", metav1.LabelSelectorOpExists, admissionv1.Fail),
+		guard("namespaces.slipway.dev", metav1.LabelSelectorOpDoesNotExist, admissionv1.Ignore))
+	return set
 }
 
 func deletions(of schema.GroupVersionResource) admissionv1.RuleWithOperations {
@@ -82,14 +105,21 @@ func deletions(of schema.GroupVersionResource) admissionv1.RuleWithOperations {
 	}
 }
 
-func (i installer) webhooks(ctx context.Context) error {
+// WebhookSets returns the manager's webhooks by the name of their configurations.
+func (o Options) WebhookSets() (map[string]WebhookSet, error) {
 	var clusterAPI WebhookSet
-	if err := yaml.UnmarshalStrict(clusterAPIWebhooks, &clusterAPI); err != nil {
-		return err
+	if !o.WithoutClusterAPI {
+		if err := yaml.UnmarshalStrict(clusterAPIWebhooks, &clusterAPI); err != nil {
+			return nil, err
+		}
 	}
-	sets := map[string]WebhookSet{"slipway": slipwayWebhooks(), "slipway-access": accessWebhooks(), clusterAPIWebhookName: clusterAPI}
-	if i.WithoutClusterAPI {
-		sets[clusterAPIWebhookName] = WebhookSet{}
+	return map[string]WebhookSet{"slipway": slipwayWebhooks(o.Webhooks.Service != ""), "slipway-access": accessWebhooks(), clusterAPIWebhookName: clusterAPI}, nil
+}
+
+func (i installer) webhooks(ctx context.Context) error {
+	sets, err := i.WebhookSets()
+	if err != nil {
+		return err
 	}
 	for name, set := range sets {
 		for n := range set.Mutating {
@@ -110,7 +140,12 @@ func (i installer) webhooks(ctx context.Context) error {
 }
 
 func (w Webhooks) point(client *admissionv1.WebhookClientConfig) {
-	*client = admissionv1.WebhookClientConfig{URL: new(w.URL + *client.Service.Path), CABundle: w.Authority}
+	path := client.Service.Path
+	if *client = (admissionv1.WebhookClientConfig{CABundle: w.Authority}); w.Service == "" {
+		client.URL = new(w.URL + *path)
+	} else {
+		client.Service = &admissionv1.ServiceReference{Namespace: v1.CredentialsNamespace, Name: w.Service, Path: path}
+	}
 }
 
 func (i installer) applyWebhooks(ctx context.Context, kind string, configuration runtime.Object) error {

@@ -10,8 +10,8 @@ import (
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
-// oldestCore is the first Cluster API that serves what Slipway renders.
-const oldestCore = "v1.11.0"
+// OldestCore is the first Cluster API that serves what Slipway renders.
+const OldestCore = "v1.11.0"
 
 // Judge reports what speaks against a manager's taking a well-formed spec. The
 // report is about the Stack. Today is a date, or empty to skip dates.
@@ -23,7 +23,10 @@ func (s State) Judge(r finding.Report, catalogue *versions.Catalogue, spec v1.St
 		return r.Field("spec.components")
 	}
 	pins := s.PinsOf(spec)
-	catalogue.Check(at, pins, today)
+	catalogue.Check(s.only(false, at), pins, today)
+	if len(s.Adopted) > 0 {
+		catalogue.CheckInventory(s.only(true, at), pins, today)
+	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Components)) {
 		s.judgePin(r.Field("spec.components").Field(name), catalogue, name, spec.Components[name])
 	}
@@ -37,18 +40,32 @@ func (s State) Judge(r finding.Report, catalogue *versions.Catalogue, spec v1.St
 	}
 }
 
+// only keeps the findings about what is adopted, or those about the rest.
+func (s State) only(adopted bool, at func(string) finding.Report) func(string) finding.Report {
+	return func(component string) finding.Report {
+		if _, is := Find(s.Adopted, component); is != adopted {
+			return new(finding.List).About(v1.ObjectRef{})
+		}
+		return at(component)
+	}
+}
+
 func (s State) judgePin(r finding.Report, catalogue *versions.Catalogue, name string, pin v1.StackComponent) {
+	adopted, isAdopted := Find(s.Adopted, name)
 	switch component := installables[name]; {
 	case slices.Contains(s.Operated, name):
 		r.Warn("cluster-api-operator owns "+name+", so Slipway leaves it as it is", "change it through the operator")
-	case component.needsPods != "":
+	case isAdopted && (!versions.SameRelease(pin.Version, adopted.Version) || overridesOf(pin) != ""):
+		r.Error(fmt.Sprintf("the cluster has %s %s already, and Slipway changes only what it installed", name, adopted.Version),
+			"pin just that version, or leave it out; to change it, use what installed it, such as clusterctl upgrade")
+	case component.needsPods != "" && !s.Pods:
 		r.Error(fmt.Sprintf("%s needs %s, and the embedded plane runs no pods", name, component.needsPods), "leave it out of the Stack")
 	case component.providers == nil && catalogue.Role(name) != "" && overridesOf(pin) != "":
 		r.Error(name+" is not a provider, so only its version is recorded", "leave out image, manifest and variables")
 	case len(component.providers) > 1 && pin.Image != "" && !IsRepository(pin.Image):
 		r.Field("image").Error(fmt.Sprintf("%s has %d images", name, len(component.providers)), `give the repository that holds them, ending in "/"`)
-	case name == Core && versions.Compare(pin.Version, oldestCore) < 0:
-		r.Field("version").Error(fmt.Sprintf("%s %s does not serve %s, which Slipway renders", name, pin.Version, servedByBuiltIn), "use "+oldestCore+" or later")
+	case name == Core && versions.Compare(pin.Version, OldestCore) < 0:
+		r.Field("version").Error(fmt.Sprintf("%s %s does not serve %s, which Slipway renders", name, pin.Version, servedByBuiltIn), "use "+OldestCore+" or later")
 	}
 }
 

@@ -28,20 +28,38 @@ type State struct {
 	Clusters map[string]string
 	// Operated lists the components that cluster-api-operator owns.
 	Operated []string
+	// Pods is set where the manager runs in a cluster, and Adopted lists what someone else has installed there.
+	Pods    bool
+	Adopted []v1.Installed
 }
 
 // Installed lists what runs, by name.
 func (s State) Installed() []v1.Installed {
-	if s.Stored == nil || len(s.Stored.Status.Installed) == 0 {
-		return []v1.Installed{s.builtIn()}
+	installed := []v1.Installed{s.builtIn()}
+	if s.Stored != nil && len(s.Stored.Status.Installed) > 0 {
+		installed = slices.Clone(s.Stored.Status.Installed)
 	}
-	installed := slices.Clone(s.Stored.Status.Installed)
 	for i := range installed {
 		// Another Slipway may have written the status.
 		if installed[i].Mode == v1.RunBuiltIn {
 			installed[i] = s.builtIn()
 		}
 	}
+	if s.Pods {
+		return s.withAdopted(installed)
+	}
+	return installed
+}
+
+// withAdopted follows what others install, upgrade and remove without a word to the Stack.
+func (s State) withAdopted(recorded []v1.Installed) []v1.Installed {
+	installed := slices.Clone(s.Adopted)
+	for _, component := range append(recorded, s.builtIn()) {
+		if _, has := Find(installed, component.Name); !has && component.Mode != v1.RunAdopted {
+			installed = append(installed, component)
+		}
+	}
+	slices.SortFunc(installed, func(a, b v1.Installed) int { return strings.Compare(a.Name, b.Name) })
 	return installed
 }
 
@@ -71,6 +89,7 @@ func (s State) PinsOf(spec v1.StackSpec) versions.Pins {
 	for name, pin := range spec.Components {
 		pins[name] = pin.Version
 	}
+	maps.Copy(pins, pinsOf(s.Adopted))
 	return pins
 }
 
@@ -100,7 +119,7 @@ func (s State) Wanted(catalogue *versions.Catalogue, spec v1.StackSpec) (wanted 
 		next := v1.Installed{Name: name, Version: catalogue.Spell(name, pins[name]), Mode: v1.RunUpstream, Overrides: overridesOf(spec.Components[name])}
 		running, runs := Find(installed, name)
 		switch operated := slices.Contains(s.Operated, name); {
-		case operated && runs:
+		case operated && runs, s.Pods && running.Mode == v1.RunAdopted:
 			next = running
 		case operated:
 			next.Mode = v1.RunOperator
@@ -201,5 +220,7 @@ func Describe(set []v1.Installed) string {
 
 // Remark is what follows the version of a component that is not run from its own image.
 func Remark(mode v1.RunMode) string {
-	return map[v1.RunMode]string{v1.RunBuiltIn: " (built in)", v1.RunSimulated: " (simulated)", v1.RunOperator: " (cluster-api-operator's)"}[mode]
+	return map[v1.RunMode]string{
+		v1.RunBuiltIn: " (built in)", v1.RunSimulated: " (simulated)", v1.RunOperator: " (cluster-api-operator's)", v1.RunAdopted: " (adopted)",
+	}[mode]
 }

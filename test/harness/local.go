@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,9 @@ import (
 
 // NodeVersion is the Kubernetes that real nodes run.
 const NodeVersion = "1.34.3"
+
+// localRanges are those of the tests' local Sites.
+const localRanges = "10.213.0.0/16,10.214.0.0/16"
 
 // NodeBinaries returns the folder that "make node-binaries" fills for NodeVersion.
 func NodeBinaries(t testing.TB) string {
@@ -42,6 +46,8 @@ func NewLocalPlane(t testing.TB, binary string) *Plane {
 	NodeBinaries(t)
 	p := NewPlane(t, binary).Up(t)
 	p.Must(t, "init", "--version", NodeVersion)
+	// Some commands talk to a cluster's own API server.
+	p.env = append(p.env, "NO_PROXY="+localRanges+","+cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")))
 
 	// The host may already have another build of this version, with the ref that init wrote.
 	p.Write(t, "site.yaml", "{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: local}, spec: {local: {}}}")

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -38,6 +39,8 @@ type Plane struct {
 
 	user *syscall.Credential
 	env  []string
+	// elsewhere is the kubeconfig of a manager that stands in the plane's place.
+	elsewhere string
 }
 
 // NewPlane returns a plane that is not yet up, and is stopped when the test ends.
@@ -84,6 +87,9 @@ func (p *Plane) OwnBinary(t testing.TB) {
 // Command prepares a slipway command. It is not tied to the test's context,
 // which has ended by the time that clean-ups run.
 func (p *Plane) Command(args ...string) *exec.Cmd {
+	if p.elsewhere != "" {
+		args = append([]string{"--kubeconfig", p.elsewhere}, args...)
+	}
 	cmd := exec.CommandContext(context.Background(), p.Binary, args...)
 	cmd.Dir = p.Dir
 	// A chart or release that a test forgot to stand in for meets a closed port, unless the test has a proxy of its own.
@@ -151,7 +157,7 @@ func (p *Plane) Kill(t testing.TB) {
 // Config returns the administrator's connection.
 func (p *Plane) Config(t testing.TB) *rest.Config {
 	t.Helper()
-	config, err := clientcmd.BuildConfigFromFlags("", p.Home.Kubeconfig())
+	config, err := clientcmd.BuildConfigFromFlags("", cmp.Or(p.elsewhere, p.Home.Kubeconfig()))
 	require.NoError(t, err)
 	config.QPS = -1
 	return config

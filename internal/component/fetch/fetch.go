@@ -30,8 +30,8 @@ type Folders struct {
 	Image func(image string) string
 }
 
-// Release fetches all that a request needs. Each manager's image is then named
-// by digest and unpacked, and its command is complete.
+// Release fetches all that a request needs. Unless that is for pods, each manager's
+// image is then named by digest and unpacked, and its command is complete.
 func Release(ctx context.Context, folders Folders, request component.Request) (*component.Release, error) {
 	if request.Image != nil {
 		return bare(ctx, folders, request)
@@ -49,13 +49,19 @@ func Release(ctx context.Context, folders Folders, request component.Request) (*
 		if err != nil {
 			return nil, err
 		}
-		part, err := read(ctx, source, provider, request.Pin.Version)
+		part, err := read(ctx, source, provider, request)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", source.URL(), err)
 		}
-		if request.KindsOnly {
+		switch {
+		case request.KindsOnly:
 			part = kindsOf(part)
-		} else if err := settings.pull(ctx, folders, part.Manager, overridden(part.Manager.Image, request.Pin.Image)); err != nil {
+		case request.Pods:
+			err = settings.pin(ctx, part.Pods, request)
+		default:
+			err = settings.pull(ctx, folders, part.Manager, overridden(part.Manager.Image, request.Pin.Image))
+		}
+		if err != nil {
 			return nil, err
 		}
 		release.Parts = append(release.Parts, part)
@@ -75,12 +81,16 @@ func (s settings) pull(ctx context.Context, folders Folders, manager *component.
 	return nil
 }
 
-func read(ctx context.Context, source repository.Client, provider stack.Provider, release string) (component.Part, error) {
+func read(ctx context.Context, source repository.Client, provider stack.Provider, request component.Request) (component.Part, error) {
+	release, split := request.Pin.Version, component.Split
+	if request.Pods {
+		split = component.SplitPods
+	}
 	components, err := source.Components().Get(ctx, repository.ComponentsOptions{Version: release})
 	if err != nil {
 		return component.Part{}, err
 	}
-	part, err := component.Split(source.ManifestLabel(), components.Objs())
+	part, err := split(source.ManifestLabel(), components.Objs())
 	if err != nil || provider.URL != "" {
 		return part, err
 	}
@@ -96,13 +106,15 @@ func read(ctx context.Context, source repository.Client, provider stack.Provider
 	if series == nil {
 		return part, fmt.Errorf("its metadata.yaml has no series for %s, so these are another release's files", release)
 	}
-	part.Contract = series.Contract
+	if part.Contract = series.Contract; request.Pods {
+		part.Pods.Inventory = new(components.InventoryObject())
+	}
 	return part, nil
 }
 
 // kindsOf keeps the CRDs, without the conversion that no manager is there to do.
 func kindsOf(part component.Part) component.Part {
-	part.Manager = nil
+	part.Manager, part.Pods = nil, nil
 	part.Objects = slices.DeleteFunc(part.Objects, func(object *unstructured.Unstructured) bool { return object.GroupVersionKind() != component.CRDKind })
 	for _, crd := range part.Objects {
 		unstructured.RemoveNestedField(crd.Object, "spec", "conversion")

@@ -117,7 +117,7 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         mode:
-                          description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                          description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
                           type: string
                         name:
                           description: Name is the component's.
@@ -169,7 +169,7 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         mode:
-                          description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                          description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
                           type: string
                         name:
                           description: Name is the component's.
@@ -209,7 +209,7 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         mode:
-                          description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                          description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
                           type: string
                         name:
                           description: Name is the component's.
@@ -372,7 +372,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     mode:
-                      description: Mode is BuiltIn, Upstream, Simulated or Operator.
+                      description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
                       type: string
                     name:
                       description: Name is the component's.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/slipway-k8s/slipway/internal/image"
+	"github.com/slipway-k8s/slipway/internal/incluster"
 	"github.com/slipway-k8s/slipway/internal/installer/helm"
 	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/internal/plane/builtin/apiserver"
@@ -23,7 +24,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/site/all"
 )
 
-// Main runs one part under the supervisor, and returns its exit code.
+// Main runs one part, under the supervisor or a kubelet, and returns its exit code.
 func Main(part string) int {
 	if err := run(part); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -45,6 +46,11 @@ func run(part string) error {
 	}
 	if part == plane.PartFetch {
 		return fetchOne(home)
+	}
+	if part == incluster.Part {
+		ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+		defer stop()
+		return controllers.RunInCluster(ctx, home)
 	}
 	supervisor.ExitWithParent()
 	config, err := home.Config()

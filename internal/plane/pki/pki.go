@@ -52,15 +52,23 @@ type Subject struct {
 // Renewal keeps the key, so everything that it has signed stays valid.
 func EnsureAuthority(path, name string, now time.Time) (Pair, error) {
 	authority, err := Load(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// Replacing it would silently lock out everyone who trusts it.
+		return Pair{}, fmt.Errorf("%w; restore the file, or delete it and hand out the new kubeconfig", err)
+	}
+	if authority, err = RenewAuthority(authority, name, now); err != nil {
+		return Pair{}, err
+	}
+	return authority, authority.save(path)
+}
+
+// RenewAuthority is EnsureAuthority without a file. It takes the zero Pair for none.
+func RenewAuthority(authority Pair, name string, now time.Time) (_ Pair, err error) {
+	if authority.Certificate == nil {
 		if authority.Key, err = newKey(); err != nil {
 			return Pair{}, err
 		}
-	case err != nil:
-		// Replacing it would silently lock out everyone who trusts it.
-		return Pair{}, fmt.Errorf("%w; restore the file, or delete it and hand out the new kubeconfig", err)
-	case !due(authority.Certificate, now):
+	} else if !due(authority.Certificate, now) {
 		return authority, nil
 	}
 	template := &x509.Certificate{
@@ -71,12 +79,22 @@ func EnsureAuthority(path, name string, now time.Time) (Pair, error) {
 		IsCA:                  true,
 		BasicConstraintsValid: true,
 	}
-	return issue(path, template, authority.Key, Pair{Certificate: template, Key: authority.Key})
+	return issue(template, authority.Key, Pair{Certificate: template, Key: authority.Key})
 }
 
 // EnsureLeaf loads the certificate at path. It issues a new one if that is
 // missing, damaged, due, for other hosts or from another authority.
 func EnsureLeaf(path string, subject Subject, authority Pair, now time.Time) (Pair, error) {
+	old, _ := Load(path)
+	leaf, err := RenewLeaf(old, subject, authority, now)
+	if err != nil {
+		return Pair{}, err
+	}
+	return leaf, leaf.save(path)
+}
+
+// RenewLeaf is EnsureLeaf without a file. It takes the zero Pair for none.
+func RenewLeaf(leaf Pair, subject Subject, authority Pair, now time.Time) (Pair, error) {
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: subject.Name, Organization: subject.Groups},
 		NotBefore:   now.Add(-backdate),
@@ -91,7 +109,7 @@ func EnsureLeaf(path string, subject Subject, authority Pair, now time.Time) (Pa
 			template.DNSNames = append(template.DNSNames, host)
 		}
 	}
-	if leaf, err := Load(path); err == nil && !due(leaf.Certificate, now) && sameHosts(leaf.Certificate, template) &&
+	if leaf.Certificate != nil && !due(leaf.Certificate, now) && sameHosts(leaf.Certificate, template) &&
 		leaf.Certificate.CheckSignatureFrom(authority.Certificate) == nil {
 		return leaf, nil
 	}
@@ -99,7 +117,7 @@ func EnsureLeaf(path string, subject Subject, authority Pair, now time.Time) (Pa
 	if err != nil {
 		return Pair{}, err
 	}
-	return issue(path, template, key, authority)
+	return issue(template, key, authority)
 }
 
 // Load reads a certificate and its key from one file.
@@ -108,13 +126,22 @@ func Load(path string) (Pair, error) {
 	if err != nil {
 		return Pair{}, err
 	}
-	pair, err := tls.X509KeyPair(data, data)
+	pair, err := Parse(data, data)
 	if err != nil {
 		return Pair{}, fmt.Errorf("%s is damaged: %w", path, err)
 	}
+	return pair, nil
+}
+
+// Parse reads a certificate and its key from PEM.
+func Parse(certificatePEM, keyPEM []byte) (Pair, error) {
+	pair, err := tls.X509KeyPair(certificatePEM, keyPEM)
+	if err != nil {
+		return Pair{}, err
+	}
 	key, ok := pair.PrivateKey.(crypto.Signer)
 	if !ok {
-		return Pair{}, fmt.Errorf("the key in %s cannot sign", path)
+		return Pair{}, errors.New("its key cannot sign")
 	}
 	return Pair{Certificate: pair.Leaf, Key: key}, nil
 }
@@ -144,18 +171,21 @@ func newKey() (crypto.Signer, error) {
 	return ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 }
 
-func issue(path string, template *x509.Certificate, key crypto.Signer, authority Pair) (Pair, error) {
+func issue(template *x509.Certificate, key crypto.Signer, authority Pair) (Pair, error) {
 	der, err := x509.CreateCertificate(rand.Reader, template, authority.Certificate, key.Public(), authority.Key)
 	if err != nil {
-		return Pair{}, fmt.Errorf("signing %s: %w", path, err)
+		return Pair{}, fmt.Errorf("signing %s: %w", template.Subject.CommonName, err)
 	}
 	pair := Pair{Key: key, Issued: true}
-	if pair.Certificate, err = x509.ParseCertificate(der); err != nil {
-		return Pair{}, err
+	pair.Certificate, err = x509.ParseCertificate(der)
+	return pair, err
+}
+
+// save writes only a pair that is new.
+func (p Pair) save(path string) error {
+	keyPEM, err := p.KeyPEM()
+	if err != nil || !p.Issued {
+		return err
 	}
-	keyPEM, err := pair.KeyPEM()
-	if err != nil {
-		return Pair{}, err
-	}
-	return pair, renameio.WriteFile(path, append(pair.CertificatePEM(), keyPEM...), 0o600, renameio.WithStaticPermissions(0o600))
+	return renameio.WriteFile(path, append(p.CertificatePEM(), keyPEM...), 0o600, renameio.WithStaticPermissions(0o600))
 }

@@ -43,7 +43,7 @@ func (r *Runner) enrol(ctx context.Context, attendant component.Attendant, relea
 	if i := slices.IndexFunc(roster.Managers, func(e plane.RosterEntry) bool { return e.Source == entry.Source && r.hasImage(e) }); i >= 0 {
 		entry.Manager = roster.Managers[i].Manager
 	} else {
-		fetched, err := r.fetch(ctx, component.Request{Name: attendant.Component, Image: &attendant.Image})
+		fetched, err := r.Fetch(ctx, component.Request{Name: attendant.Component, Image: &attendant.Image})
 		if err != nil {
 			return err
 		}

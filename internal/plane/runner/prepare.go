@@ -33,7 +33,7 @@ func (r *Runner) Prepare(ctx context.Context, request component.Request) (*compo
 	if runtime.GOOS != "linux" && !request.KindsOnly {
 		return nil, errors.New("its manager is a Linux program, so the plane has to run on Linux")
 	}
-	release, err := r.fetch(ctx, request)
+	release, err := r.Fetch(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -63,9 +63,9 @@ func (r *Runner) Prepare(ctx context.Context, request component.Request) (*compo
 	return release, renameio.WriteFile(r.file(release.ID), data, 0o600)
 }
 
-// fetch runs in a process of its own, which alone has the shell's proxy, and
+// Fetch runs in a process of its own, which alone has the shell's proxy, and
 // whose memory is gone when it ends.
-func (r *Runner) fetch(ctx context.Context, request component.Request) (*component.Release, error) {
+func (r *Runner) Fetch(ctx context.Context, request component.Request) (*component.Release, error) {
 	input, err := json.Marshal(request)
 	if err != nil {
 		return nil, err

@@ -45,6 +45,9 @@ func (r *Runner) paths(installed v1.Installed) (paths []string) {
 	return paths
 }
 
+// Host implements component.Runner.
+func (r *Runner) Host() component.Host { return component.Host{} }
+
 // Has implements component.Runner.
 func (r *Runner) Has(installed v1.Installed) bool {
 	return !slices.ContainsFunc(r.paths(installed), func(path string) bool {
@@ -67,12 +70,12 @@ func (r *Runner) Load(id string) (*component.Release, error) {
 }
 
 // Endpoint implements component.Runner.
-func (r *Runner) Endpoint(manager *component.Manager) (component.Endpoint, error) {
+func (r *Runner) Endpoint(part component.Part) (component.Endpoint, error) {
 	authority, err := r.Home.ManagerAuthority()
 	if err != nil {
 		return component.Endpoint{}, err
 	}
-	return component.Endpoint{URL: plane.URL(plane.ManagerAddress(manager.WebhookPort)), Authority: authority.CertificatePEM()}, nil
+	return component.Endpoint{URL: plane.URL(plane.ManagerAddress(part.Manager.WebhookPort)), Authority: authority.CertificatePEM()}, nil
 }
 
 // Run implements component.Runner.

@@ -39,8 +39,8 @@ import (
 func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	ctrl.SetLogger(klog.Background())
 	api := restConfig(home, config)
-	scheme := runtime.NewScheme()
-	if err := errors.Join(controller.AddToScheme(scheme), localv1.AddToScheme(scheme), addClusterAPIToScheme(scheme)); err != nil {
+	scheme, err := newScheme()
+	if err != nil {
 		return err
 	}
 	authority, err := os.ReadFile(home.PKI(plane.InternalAuthority))
@@ -104,6 +104,11 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 		return err
 	}
 	return mgr.Start(ctx)
+}
+
+func newScheme() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	return scheme, errors.Join(controller.AddToScheme(scheme), localv1.AddToScheme(scheme), addClusterAPIToScheme(scheme))
 }
 
 func restConfig(home plane.Home, config plane.Config) *rest.Config {
