@@ -18,7 +18,7 @@ type Module struct {
 	folder             string
 }
 
-// Pinned returns the one that a folder of test/upstream pins.
+// Pinned returns the one that a folder of test/upstream pins, or with no folder, Slipway itself.
 func Pinned(t *testing.T, folder, path string) Module {
 	t.Helper()
 	module := harness.Decode[Module](t, goIn(t, folder, "mod", "download", "-json", path))
@@ -47,6 +47,8 @@ func (m Module) Manifest(t *testing.T, dir string) []byte {
 func goIn(t *testing.T, folder string, args ...string) harness.Result {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Dir = filepath.Join(harness.Root(), "test", "upstream", folder)
+	if cmd.Dir = harness.Root(); folder != "" {
+		cmd.Dir = filepath.Join(cmd.Dir, "test", "upstream", folder)
+	}
 	return harness.MustExec(t, cmd)
 }

@@ -26,15 +26,7 @@ import (
 func (m manager) publishClusterAPI() (version, pin string) {
 	m.Helper()
 	module := releases.Pinned(m.T, "clusterapi", "sigs.k8s.io/cluster-api")
-	for _, part := range []struct{ dir, label, file, image string }{
-		{"", "cluster-api", "core-components.yaml", "cluster-api-controller"},
-		{"/bootstrap/kubeadm", "bootstrap-kubeadm", "bootstrap-components.yaml", "kubeadm-bootstrap-controller"},
-		{"/controlplane/kubeadm", "control-plane-kubeadm", "control-plane-components.yaml", "kubeadm-control-plane-controller"},
-	} {
-		// The manifests in the module name this tag; a release's name its version.
-		m.shop.Push(m.T, "upstream/"+part.image+":main", module.Build(m.T, part.dir, part.image))
-		m.shop.Publish(m.T, part.label, module.Version, "v1beta2", part.file, module.Manifest(m.T, part.dir))
-	}
+	m.publishClusterAPIOf(module, "")
 	return module.Version, "cluster-api: {version: " + module.Version + ", manifest: " + m.shop.Dir + ", image: '" + m.shop.Host() + "/upstream/'}"
 }
 

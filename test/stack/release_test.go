@@ -47,6 +47,8 @@ type standIn struct {
 	APIs []string
 	// JudgesClusters makes it, like Cluster API itself, needed for a pause.
 	JudgesClusters bool
+	// InPod is for a manager in a cluster, which moves no port.
+	InPod bool
 	// upstream is the folder of the real provider's CRDs, if they are wanted.
 	upstream string
 

@@ -118,15 +118,6 @@ rules:
   - {apiGroups: [apps], resources: [deployments], verbs: [create, patch, delete]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, create, patch, delete]}
   - {apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, create, patch, delete]}
-  # Before a change it looks for objects of a release's kinds, and stores them anew.
-  - apiGroups:
-      - addons.cluster.x-k8s.io
-      - runtime.cluster.x-k8s.io
-      - vmware.infrastructure.cluster.x-k8s.io
-      - openstack.k-orc.cloud
-      - metal.sidero.dev
-    resources: ["*"]
-    verbs: [list, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -39,7 +39,10 @@ spec:
         - name: manager
           image: {{ required "image is required; build one with \"slipway install image\"" .Values.image | toJson }}
           args: [__part, manager]
-          env: [{name: SLIPWAY_HOME, value: /etc/slipway}]
+          env:
+            - {name: SLIPWAY_HOME, value: /etc/slipway}
+            # clusterctl's library makes a folder there.
+            - {name: HOME, value: /tmp}
           # With this prefix, only downloads see a proxy.
           envFrom: [{prefix: SLIPWAY_DOWNLOAD_, secretRef: {name: slipway.downloads, optional: true}}]
           ports:

@@ -12,9 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -54,17 +52,10 @@ func (r *Runner) Prepare(ctx context.Context, request component.Request) (*compo
 		}
 	}
 	release.ID = fmt.Sprintf("%s-%s-%s", release.Name, release.Version, strings.ToLower(rand.Text()[:8]))
-	return release, r.store(ctx, release)
-}
-
-func (r *Runner) mayInstall(ctx context.Context) error {
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "escalate", Group: rbacv1.GroupName, Resource: "clusterroles"},
-	}}
-	if err := r.Client.Create(ctx, review); err != nil || review.Status.Allowed {
-		return err
+	if err := r.store(ctx, release); err != nil {
+		return nil, err
 	}
-	return errors.New("this manager may not install providers; install it with clusterctl, or the manager again with --install-providers")
+	return release, r.grantKinds(ctx, release)
 }
 
 func (r *Runner) store(ctx context.Context, release *component.Release) error {
@@ -129,5 +120,17 @@ func (r *Runner) Keep(set []v1.Installed) error {
 			r.releases.Delete(id)
 		}
 	}
-	return r.remove(ctx, secretKind, namespace, storedPurpose, isKept)
+	stored, err := r.list(ctx, secretKind, namespace, storedPurpose)
+	for _, secret := range stored {
+		if isKept(client.ObjectKeyFromObject(&secret)) {
+			continue
+		}
+		if err := r.revokeKinds(ctx, secret.Name); err != nil {
+			return err
+		}
+		if err := r.Client.Delete(ctx, &secret); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("removing the Secret %s: %w", secret.Name, err)
+		}
+	}
+	return err
 }

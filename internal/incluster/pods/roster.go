@@ -76,7 +76,7 @@ func (r *Runner) EnsureInventory(ctx context.Context) error {
 // RecordBuiltIn has the inventory name the built-in Cluster API for just as long as it runs.
 func (r *Runner) RecordBuiltIn(ctx context.Context, version string) error {
 	if !r.BuiltIn {
-		return r.remove(ctx, inventoryKind, namespace, builtInPurpose, nil)
+		return r.remove(ctx, inventoryKind, namespace, builtInPurpose)
 	}
 	for _, entry := range inventory.BuiltIn(version) {
 		if err := r.apply(ctx, builtInPurpose, entry); err != nil {

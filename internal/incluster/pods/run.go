@@ -7,8 +7,8 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -97,7 +97,7 @@ func (r *Runner) retire(ctx context.Context, deployment *appsv1.Deployment) erro
 		return err
 	}
 	for _, kind := range slices.Concat(component.CompanionKinds, []schema.GroupVersionKind{secretKind, inventoryKind}) {
-		if err := r.remove(ctx, kind, deployment.Namespace, deployment.Labels[inventory.OwnLabel], nil); err != nil {
+		if err := r.remove(ctx, kind, deployment.Namespace, deployment.Labels[inventory.OwnLabel]); err != nil {
 			return err
 		}
 	}
@@ -105,25 +105,6 @@ func (r *Runner) retire(ctx context.Context, deployment *appsv1.Deployment) erro
 }
 
 func isStopped(deployment appsv1.Deployment) bool { return ptr.Deref(deployment.Spec.Replicas, 1) == 0 }
-
-// remove deletes the objects of one purpose, but for those to spare, if any.
-func (r *Runner) remove(ctx context.Context, kind schema.GroupVersionKind, in, purpose string, spare func(client.ObjectKey) bool) error {
-	var list metav1.PartialObjectMetadataList
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-	if err := r.Client.List(ctx, &list, client.InNamespace(in), client.MatchingLabels{inventory.OwnLabel: purpose}); err != nil {
-		return fmt.Errorf("listing each %s in %s: %w", kind.Kind, in, err)
-	}
-	for _, object := range list.Items {
-		if spare != nil && spare(client.ObjectKeyFromObject(&object)) {
-			continue
-		}
-		object.SetGroupVersionKind(kind)
-		if err := r.Client.Delete(ctx, &object); client.IgnoreNotFound(err) != nil {
-			return fmt.Errorf("removing %s %s: %w", kind.Kind, object.Name, err)
-		}
-	}
-	return nil
-}
 
 // tend starts a release, and from time to time puts right what it needs.
 func (r *Runner) tend(ctx context.Context, id string, live []appsv1.Deployment) error {
@@ -174,6 +155,10 @@ func (r *Runner) start(ctx context.Context, release *component.Release, pods *co
 		deployment.Labels = with(deployment.Labels, managerLabel, release.Name)
 		// Stated, so that it takes the field back from retire.
 		deployment.Spec.Replicas = new(max(ptr.Deref(deployment.Spec.Replicas, 1), 1))
+		for n := range deployment.Spec.Template.Spec.Containers {
+			// A start that is undone takes the pod's log along.
+			deployment.Spec.Template.Spec.Containers[n].TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
+		}
 		objects = append(objects, deployment)
 	}
 	for _, companion := range pods.Companions {

@@ -12,8 +12,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	clusterctlv1 "sigs.k8s.io/cluster-api/cmd/clusterctl/api/v1alpha3"
@@ -104,6 +106,29 @@ func (r *Runner) apply(ctx context.Context, purpose string, objects ...client.Ob
 		}
 	}
 	return nil
+}
+
+// list returns the objects of one purpose.
+func (r *Runner) list(ctx context.Context, kind schema.GroupVersionKind, in, purpose string) ([]metav1.PartialObjectMetadata, error) {
+	var list metav1.PartialObjectMetadataList
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	if err := r.Client.List(ctx, &list, client.InNamespace(in), client.MatchingLabels{inventory.OwnLabel: purpose}); err != nil {
+		return nil, fmt.Errorf("listing each %s in %s: %w", kind.Kind, in, err)
+	}
+	for i := range list.Items {
+		list.Items[i].SetGroupVersionKind(kind)
+	}
+	return list.Items, nil
+}
+
+func (r *Runner) remove(ctx context.Context, kind schema.GroupVersionKind, in, purpose string) error {
+	objects, err := r.list(ctx, kind, in, purpose)
+	for _, object := range objects {
+		if err := r.Client.Delete(ctx, &object); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("removing %s %s: %w", kind.Kind, object.Name, err)
+		}
+	}
+	return err
 }
 
 func with(values map[string]string, key, value string) map[string]string {

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -34,16 +35,26 @@ func main() {
 		spy    = flag.String("spy", "", "a file of the host's to try")
 		health = flag.String("health-probe-bind-address", "", "")
 		elect  = flag.Bool("leader-elect", false, "")
+		inPod  = flag.Bool("in-pod", false, "listen on the pod's address")
+		attend = flag.String("attend", "", "only say whose this kubeconfig is, and be healthy")
 	)
 	flag.Parse()
+	host := "127.0.0.1"
+	if *inPod {
+		host, *health = "", cmp.Or(*health, ":8081")
+	}
 	if *mode == "crash" || *elect {
 		log.Fatal("standin: asked to crash")
 	}
-	config, err := clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG"))
+	config, err := clientcmd.BuildConfigFromFlags("", cmp.Or(*attend, os.Getenv("KUBECONFIG")))
 	if err != nil {
 		log.Fatal(err)
 	}
 	api := dynamic.NewForConfigOrDie(config)
+	if *attend != "" {
+		log.Print("standin: I am ", whoami(api))
+		log.Fatal(http.ListenAndServe(*health, healthy))
+	}
 	switch *mode {
 	case "meddle":
 		go meddle(api)
@@ -54,9 +65,7 @@ func main() {
 		*health = "127.0.0.1:0"
 		go writeAndCrash(api)
 	}
-	go func() {
-		log.Fatal(http.ListenAndServe(*health, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
-	}()
+	go func() { log.Fatal(http.ListenAndServe(*health, healthy)) }()
 	http.HandleFunc("/convert", serve(convert))
 	http.HandleFunc("/validate", serve(func(review *admissionv1.AdmissionReview) {
 		review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID, Allowed: review.Request.Name != "report"}
@@ -65,7 +74,21 @@ func main() {
 		}
 	}))
 	certificates := filepath.Join(os.TempDir(), "k8s-webhook-server", "serving-certs")
-	log.Fatal(http.ListenAndServeTLS("127.0.0.1:"+*port, filepath.Join(certificates, "tls.crt"), filepath.Join(certificates, "tls.key"), nil))
+	log.Fatal(http.ListenAndServeTLS(host+":"+*port, filepath.Join(certificates, "tls.crt"), filepath.Join(certificates, "tls.key"), nil))
+}
+
+var healthy = http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+
+func whoami(api dynamic.Interface) string {
+	reviews := schema.GroupVersionResource{Group: "authentication.k8s.io", Version: "v1", Resource: "selfsubjectreviews"}
+	review := &unstructured.Unstructured{}
+	review.SetGroupVersionKind(reviews.GroupVersion().WithKind("SelfSubjectReview"))
+	review, err := api.Resource(reviews).Create(context.Background(), review, metav1.CreateOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	name, _, _ := unstructured.NestedString(review.Object, "status", "userInfo", "username")
+	return name
 }
 
 func serve[Review any](answer func(*Review)) http.HandlerFunc {
