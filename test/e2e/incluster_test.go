@@ -203,7 +203,7 @@ func (h hosted) locksNothing(t *testing.T) {
 
 	h.w.Kubectl(t, "create", "namespace", "other")
 	h.w.Kubectl(t, "create", "secret", "generic", "a", "-n", "other")
-	h.w.Kubectl(t, "delete", "namespace", "other", "--wait=false")
+	h.w.Kubectl(t, "delete", "namespace", "other", "--timeout", harness.Patience.String())
 	runHello(t, h.w)
 	assert.ErrorContains(t, h.w.Delete(t.Context(), team, client.DryRunAll), "tenants.slipway.dev", "it would take its clusters' machines along")
 

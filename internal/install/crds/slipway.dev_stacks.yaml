@@ -117,7 +117,8 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         mode:
-                          description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
+                          description: Mode is BuiltIn, Upstream, Simulated, Operator
+                            or Adopted.
                           type: string
                         name:
                           description: Name is the component's.
@@ -169,7 +170,8 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         mode:
-                          description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
+                          description: Mode is BuiltIn, Upstream, Simulated, Operator
+                            or Adopted.
                           type: string
                         name:
                           description: Name is the component's.
@@ -209,7 +211,8 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         mode:
-                          description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
+                          description: Mode is BuiltIn, Upstream, Simulated, Operator
+                            or Adopted.
                           type: string
                         name:
                           description: Name is the component's.
@@ -372,7 +375,8 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     mode:
-                      description: Mode is BuiltIn, Upstream, Simulated, Operator or Adopted.
+                      description: Mode is BuiltIn, Upstream, Simulated, Operator
+                        or Adopted.
                       type: string
                     name:
                       description: Name is the component's.
