@@ -63,12 +63,16 @@ func (a *app) printStatus(status plane.Status) {
 	if status.Simulated {
 		state += ", simulated"
 	}
-	a.printTable([][]string{
+	facts := [][]string{
 		{"Plane:", state + ", process " + strconv.Itoa(status.PID)},
 		{"Folder:", string(status.Home)},
 		{"API server:", status.Server + ", listening on " + status.Listen},
 		{"Certificates:", "renewed automatically; the next expires on " + status.CertificatesExpire.Format(time.DateOnly)},
-	})
+	}
+	if status.Metrics != "" {
+		facts = append(facts, []string{"Metrics:", status.Metrics + ", with the token in " + status.Home.PKI(plane.MetricsToken)})
+	}
+	a.printTable(facts)
 	a.printf("")
 	rows := [][]string{{"PART", "STATE", "PID", "RESTARTS", "LOG"}}
 	parts := status.Parts

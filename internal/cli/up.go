@@ -12,12 +12,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/slipway-k8s/slipway/internal/logs"
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
 
 type upOptions struct {
 	detach, background, simulate bool
-	listen                       string
+	listen, metrics              string
+	logFormat                    logs.Format
 	sans                         []string
 }
 
@@ -31,6 +33,7 @@ restarts any that dies. Clusters keep running while the plane is down.
 
 Everything listens on loopback. --listen opens the API server alone. It and
 --san are remembered; "--listen 127.0.0.1" closes the plane again.
+--metrics and --log-format are remembered too; "--metrics off" serves none again.
 
 With --simulate, a new plane makes no real machine and needs no root or image:
 Cluster API runs as ever, over a simulator. A plane is simulated or real for life.`,
@@ -45,6 +48,8 @@ Cluster API runs as ever, over a simulator. A plane is simulated or real for lif
 	flags.BoolVar(&o.simulate, "simulate", false, "make a plane whose machines are all simulated")
 	flags.StringVar(&o.listen, "listen", "", "`address` for the API server: an IP address, with or without a port")
 	flags.StringSliceVar(&o.sans, "san", nil, "further `name` or IP address for the API server's certificate; repeatable")
+	flags.StringVar(&o.metrics, "metrics", "", "serve Prometheus metrics, with TLS and a token, at this `address`: a port on loopback, IP:PORT, or off")
+	flags.Var(&o.logFormat, "log-format", "form of the parts' logs (default: text)")
 	flags.BoolVar(&o.background, "background", false, "this is the process that --detach started")
 	_ = flags.MarkHidden("background")
 	return cmd
@@ -55,32 +60,40 @@ func (a *app) runUp(ctx context.Context, o upOptions) error {
 	if err != nil {
 		return err
 	}
+	monitoring, err := plane.ParseMonitoring(o.metrics, o.logFormat)
+	if err != nil {
+		return err
+	}
+	options := plane.Options{Exposure: exposure, Monitoring: monitoring, Simulate: o.simulate, Events: io.Discard, OnReady: func(plane.Status) {}}
 	home, err := a.home()
 	if err != nil {
 		return err
 	}
 	if o.detach {
-		return a.upDetached(ctx, home, exposure, o)
+		return a.upDetached(ctx, home, options, o)
 	}
 	// Closing the terminal stops the plane in order, unless nohup says to ignore it.
 	ctx, stop := interruptible(ctx, slices.DeleteFunc([]os.Signal{syscall.SIGHUP}, signal.Ignored)...)
 	defer stop()
-	if o.background {
-		return home.Run(ctx, plane.Options{Exposure: exposure, Simulate: o.simulate, Events: io.Discard, OnReady: func(plane.Status) {}})
+	if !o.background {
+		options.Events, options.OnReady = a.Stderr, func(status plane.Status) {
+			a.announce("is ready", status)
+			a.sayf("Stop it with Ctrl-C or \"slipway down\".")
+		}
 	}
-	return home.Run(ctx, plane.Options{Exposure: exposure, Simulate: o.simulate, Events: a.Stderr, OnReady: func(status plane.Status) {
-		a.announce("is ready", status)
-		a.sayf("Stop it with Ctrl-C or \"slipway down\".")
-	}})
+	return home.Run(ctx, options)
 }
 
-func (a *app) upDetached(ctx context.Context, home plane.Home, exposure plane.Exposure, o upOptions) error {
+func (a *app) upDetached(ctx context.Context, home plane.Home, options plane.Options, o upOptions) error {
 	status, err := home.Status()
 	if err != nil {
 		return err
 	}
 	if !status.Running {
-		args := []string{"up", "--background", "--listen=" + o.listen, "--simulate=" + strconv.FormatBool(o.simulate)}
+		args := []string{"up", "--background", "--listen=" + o.listen, "--metrics=" + o.metrics, "--simulate=" + strconv.FormatBool(o.simulate)}
+		if o.logFormat != "" {
+			args = append(args, "--log-format="+string(o.logFormat))
+		}
 		for _, san := range o.sans {
 			args = append(args, "--san="+san)
 		}
@@ -104,8 +117,11 @@ func (a *app) upDetached(ctx context.Context, home plane.Home, exposure plane.Ex
 	if err := home.CheckSimulate(config, o.simulate); err != nil {
 		return err
 	}
-	if exposure.Changes(config) {
+	if options.Exposure.Changes(config) {
 		return refuse("the plane is already running with another --listen or --san; run \"slipway down\" first")
+	}
+	if options.Monitoring.Changes(config) {
+		return refuse("the plane is already running with another --metrics or --log-format; run \"slipway down\" first")
 	}
 	a.announce("is already running", status)
 	return nil

@@ -18,6 +18,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/component"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/installer"
+	"github.com/slipway-k8s/slipway/internal/metrics"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
@@ -72,5 +73,6 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		stackReconciler{shared, time.Now()}.setup(mgr),
 		planReconciler{shared}.setup(mgr),
 		access.Setup(mgr, options.Workloads),
+		mgr.Add(&metrics.Fleet{Cache: mgr.GetCache(), Catalogue: options.Catalogue, Simulated: options.Simulated}),
 	)
 }

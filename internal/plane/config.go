@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/slipway-k8s/slipway/internal/logs"
 )
 
 // Formats number the layout of the plane's folder. A simulated plane has its
@@ -28,13 +30,16 @@ type Config struct {
 	Simulated bool `json:"simulated,omitempty"`
 	// Initialized is set once the plane has served, and so may hold state.
 	Initialized bool `json:"initialized"`
-	// APIServer is the only address that may be other than loopback.
+	// APIServer and Metrics are the only addresses that may be other than loopback.
 	APIServer netip.AddrPort `json:"apiServer"`
 	// SANs are further names in the API server's certificate.
 	SANs        []string `json:"sans,omitempty"`
 	EtcdPort    uint16   `json:"etcdPort"`
 	PeerPort    uint16   `json:"etcdPeerPort"`
 	WebhookPort uint16   `json:"webhookPort"`
+	// Metrics is the zero address unless they are served.
+	Metrics   netip.AddrPort `json:"metrics,omitzero"`
+	LogFormat logs.Format    `json:"logFormat,omitempty"`
 }
 
 // Etcd is where etcd serves the API server.
@@ -47,18 +52,24 @@ func (c Config) EtcdPeer() netip.AddrPort { return netip.AddrPortFrom(loopback, 
 func (c Config) Webhook() netip.AddrPort { return netip.AddrPortFrom(loopback, c.WebhookPort) }
 
 // Server is the URL at which this host reaches the API server.
-func (c Config) Server() string {
-	if c.APIServer.Addr().IsUnspecified() {
-		return URL(netip.AddrPortFrom(loopback, c.APIServer.Port()))
+func (c Config) Server() string { return reachable(c.APIServer) }
+
+func reachable(address netip.AddrPort) string {
+	if address.Addr().IsUnspecified() {
+		return URL(netip.AddrPortFrom(loopback, address.Port()))
 	}
-	return URL(c.APIServer)
+	return URL(address)
 }
 
 // URL returns an address as an HTTPS URL.
 func URL(address netip.AddrPort) string { return "https://" + address.String() }
 
 func (c Config) addresses() []netip.AddrPort {
-	return []netip.AddrPort{c.APIServer, c.Etcd(), c.EtcdPeer(), c.Webhook()}
+	addresses := []netip.AddrPort{c.APIServer, c.Etcd(), c.EtcdPeer(), c.Webhook()}
+	if c.Metrics.IsValid() {
+		return append(addresses, c.Metrics)
+	}
+	return addresses
 }
 
 // Config reads the plane's configuration. A new plane gives fs.ErrNotExist.
@@ -98,12 +109,15 @@ func (h Home) configure(ctx context.Context, options Options) (Config, error) {
 	if err := h.checkWhole(config); err != nil {
 		return config, err
 	}
-	config = options.Exposure.applyTo(config)
+	config = options.Monitoring.applyTo(options.Exposure.applyTo(config))
 	if port := config.APIServer.Port(); slices.Contains([]uint16{config.EtcdPort, config.PeerPort, config.WebhookPort}, port) {
 		return config, refuse("the plane itself uses port %d; give --listen another", port)
 	}
+	if port := config.Metrics.Port(); slices.Contains([]uint16{config.APIServer.Port(), config.EtcdPort, config.PeerPort, config.WebhookPort}, port) {
+		return config, refuse("the plane itself uses port %d; give --metrics another", port)
+	}
 	if err := awaitFree(ctx, config); err != nil {
-		return config, refuse("the plane cannot listen: %v; stop what uses the address, or choose another with --listen or in %s", err, h.configFile())
+		return config, refuse("the plane cannot listen: %v; stop what uses the address, or choose another with --listen, --metrics or in %s", err, h.configFile())
 	}
 	return config, h.store(config)
 }

@@ -2,6 +2,7 @@ package plane
 
 import (
 	"crypto/x509"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -55,9 +56,20 @@ func (h Home) ensureCertificates(config Config, now time.Time) (certificates, er
 		local  = []string{loopback.String(), "localhost"}
 		admins = []string{user.SystemPrivilegedGroup}
 	)
-	apiHosts := slices.Concat(local, config.SANs)
-	if address := config.APIServer.Addr(); address != loopback && !address.IsUnspecified() {
-		apiHosts = append(apiHosts, address.String())
+	hostsOf := func(listen netip.AddrPort) []string {
+		if address := listen.Addr(); address != loopback && !address.IsUnspecified() {
+			return slices.Concat(local, config.SANs, []string{address.String()})
+		}
+		return slices.Concat(local, config.SANs)
+	}
+	apiLeaves := map[string]pki.Subject{
+		APIServerCertificate: {Name: "slipway-apiserver", Hosts: hostsOf(config.APIServer), Usages: server},
+		adminCertificate:     {Name: "slipway:admin", Groups: admins, Usages: client},
+		// They install CRDs and collect garbage of every kind, so no role would be narrower.
+		ControllersCertificate: {Name: "slipway:controllers", Groups: admins, Usages: client},
+	}
+	if config.Metrics.IsValid() {
+		apiLeaves[MetricsCertificate] = pki.Subject{Name: "slipway-metrics", Hosts: hostsOf(config.Metrics), Usages: server}
 	}
 
 	var result certificates
@@ -65,12 +77,7 @@ func (h Home) ensureCertificates(config Config, now time.Time) (certificates, er
 		name, pair, public string
 		leaves             map[string]pki.Subject
 	}{
-		{"slipway-api-ca", apiAuthorityPair, APIAuthority, map[string]pki.Subject{
-			APIServerCertificate: {Name: "slipway-apiserver", Hosts: apiHosts, Usages: server},
-			adminCertificate:     {Name: "slipway:admin", Groups: admins, Usages: client},
-			// They install CRDs and collect garbage of every kind, so no role would be narrower.
-			ControllersCertificate: {Name: "slipway:controllers", Groups: admins, Usages: client},
-		}},
+		{"slipway-api-ca", apiAuthorityPair, APIAuthority, apiLeaves},
 		{"slipway-internal-ca", internalAuthorityPair, InternalAuthority, map[string]pki.Subject{
 			EtcdCertificate:           {Name: "slipway-etcd", Hosts: local, Usages: slices.Concat(server, client)},
 			WebhookCertificate:        {Name: "slipway-webhook", Hosts: local, Usages: server},

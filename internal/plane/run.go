@@ -28,7 +28,8 @@ const (
 
 // Options say how to run a plane.
 type Options struct {
-	Exposure Exposure
+	Exposure   Exposure
+	Monitoring Monitoring
 	// Simulate makes a new plane a simulated one. An existing plane stays what it is.
 	Simulate bool
 	// Events receives the supervisor's log, besides the plane's folder.
@@ -56,15 +57,13 @@ func (h Home) Run(ctx context.Context, options Options) error {
 	_ = os.Remove(h.statusFile())
 	defer func() { _ = os.Remove(h.statusFile()) }()
 
-	file := supervisor.OpenLog(h.Log("plane"))
-	defer file.Close()
-	r := runner{home: h, rosterChanged: rosterChanged, onReady: options.OnReady, log: slog.New(slog.NewMultiHandler(
-		slog.NewTextHandler(file, nil),
-		slog.NewTextHandler(options.Events, &slog.HandlerOptions{Level: slog.LevelWarn}),
-	))}
+	r := runner{home: h, rosterChanged: rosterChanged, onReady: options.OnReady}
 	if err := r.prepare(ctx, options); err != nil {
 		return err
 	}
+	file := supervisor.OpenLog(h.Log("plane"))
+	defer file.Close()
+	r.log = slog.New(slog.NewMultiHandler(r.config.LogFormat.Handler(file, slog.LevelInfo), r.config.LogFormat.Handler(options.Events, slog.LevelWarn)))
 	for {
 		// Starting all parts afresh is the one sure way to have each load its new certificate.
 		if err := r.supervise(ctx); !errors.Is(err, errRenewed) {
@@ -96,7 +95,7 @@ func (r *runner) prepare(ctx context.Context, options Options) (err error) {
 	if r.config, err = r.home.configure(ctx, options); err != nil {
 		return err
 	}
-	if err := r.home.ensureKeys(); err != nil {
+	if err := errors.Join(r.home.ensureKeys(), r.home.ensureMetricsToken(r.config)); err != nil {
 		return err
 	}
 	if r.certificates, err = r.home.ensureCertificates(r.config, time.Now()); err != nil {
@@ -210,7 +209,7 @@ func (r *runner) publish(parts []supervisor.Status) Status {
 	status := Status{
 		Home: r.home, Running: true, PID: os.Getpid(), Simulated: r.config.Simulated,
 		Ready:  allRunning(parts) && (r.wasReady || !r.managers.starting() || time.Since(r.managersSince) > managersPatience),
-		Server: r.config.Server(), Listen: r.config.APIServer.String(), Kubeconfig: r.home.Kubeconfig(),
+		Server: r.config.Server(), Listen: r.config.APIServer.String(), Kubeconfig: r.home.Kubeconfig(), Metrics: r.config.MetricsURL(),
 		CertificatesExpire: r.certificates.expire, Parts: parts,
 		Managers: r.managers.statuses(), Roster: r.managers.roster.ID(),
 	}

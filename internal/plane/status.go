@@ -28,6 +28,8 @@ type Status struct {
 	Server     string `json:"server,omitempty"`
 	Listen     string `json:"listen,omitempty"`
 	Kubeconfig string `json:"kubeconfig,omitempty"`
+	// Metrics is their URL from this host, if they are served.
+	Metrics string `json:"metrics,omitempty"`
 	// CertificatesExpire is the earliest expiry among the plane's own certificates.
 	CertificatesExpire time.Time           `json:"certificatesExpire,omitzero"`
 	Parts              []supervisor.Status `json:"parts,omitempty"`

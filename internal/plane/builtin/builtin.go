@@ -61,6 +61,7 @@ func run(part string) error {
 	case plane.PartAPIServer:
 		return apiserver.Run(ctx, home, config)
 	case plane.PartControllers:
+		config.LogFormat.Use(os.Stderr)
 		return controllers.Run(ctx, home, config)
 	}
 	return fmt.Errorf("there is no part %q", part)

@@ -2,6 +2,7 @@
 package apiserver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -10,8 +11,10 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+	_ "k8s.io/component-base/logs/json/register" // For --logging-format.
 	"k8s.io/kubernetes/cmd/kube-apiserver/app"
 
+	"github.com/slipway-k8s/slipway/internal/logs"
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
 
@@ -68,6 +71,7 @@ func arguments(home plane.Home, config plane.Config) []string {
 		"--service-account-key-file=" + home.PKI(plane.ServiceAccountKey),
 		"--service-account-signing-key-file=" + home.PKI(plane.ServiceAccountKey),
 		"--profiling=false",
+		"--logging-format=" + string(cmp.Or(config.LogFormat, logs.Text)),
 
 		"--etcd-servers=" + plane.URL(config.Etcd()),
 		"--etcd-cafile=" + home.PKI(plane.InternalAuthority),

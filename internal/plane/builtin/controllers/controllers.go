@@ -100,7 +100,7 @@ func Run(ctx context.Context, home plane.Home, config plane.Config) error {
 	if err != nil {
 		return fmt.Errorf("setting up Slipway's controllers: %w", err)
 	}
-	if err := errors.Join(mgr.Add(housekeeping{api}), serveHealth(mgr)); err != nil {
+	if err := errors.Join(mgr.Add(housekeeping{api}), serveHealth(mgr), serveMetrics(mgr, home, config)); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
