@@ -36,7 +36,9 @@ var shapes = []*regexp.Regexp{
 var (
 	urlLogin = regexp.MustCompile(`://[^/\s"]+@`)
 	// encoded may be a key. A digest, which has no capitals, is not taken for one.
-	encoded = regexp.MustCompile(`[A-Za-z0-9+/]{40,}=*`)
+	encoded = regexp.MustCompile(`[A-Za-z0-9+/]{32,}=*`)
+	// longName is such as a Go type has.
+	longName = regexp.MustCompile(`^[a-z]*([A-Z]{1,4}[a-z]{2,})+$`)
 )
 
 // secrets collects the values that must appear nowhere.
@@ -54,6 +56,9 @@ func (s secrets) addValue(value string) {
 
 // addText takes a file of unknown form, of which an error may quote any line or setting.
 func (s secrets) addText(text string) {
+	if len(text) >= minSecret {
+		s.Insert(base64.StdEncoding.EncodeToString([]byte(text)))
+	}
 	for line := range strings.Lines(text) {
 		// Without its armour, another key would lose its shape.
 		if strings.HasPrefix(strings.TrimSpace(line), "-----") {
@@ -104,7 +109,7 @@ func withoutShapes(text string) string {
 		text = shape.ReplaceAllString(text, "${1}"+redacted)
 	}
 	return encoded.ReplaceAllStringFunc(text, func(run string) string {
-		if run == strings.ToLower(run) {
+		if run == strings.ToLower(run) || longName.MatchString(run) {
 			return run
 		}
 		return redacted

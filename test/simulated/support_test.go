@@ -111,7 +111,7 @@ func bundleHasNoSecret(c cluster) {
 	assert.Contains(c, files["missing.txt"], "is not running")
 	assert.Contains(c, files["logs/controllers.log"], "watched")
 	for _, part := range random {
-		require.NotContains(c, files["logs/careless.log"], part)
+		require.False(c, strings.Contains(files["logs/careless.log"], part), part)
 	}
 }
 
