@@ -55,8 +55,13 @@ e2e e2e-long: build node-binaries
 		./test/e2e ./internal/localinfra/host ./internal/localinfra/nodeimage ./internal/disk
 
 .PHONY: bench
-bench: build node-binaries ## Measure the plane against upstream's parts, and the time to a cluster (as root)
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 40m ./test/bench
+bench: build node-binaries ## Measure the plane against upstream's parts, the time to a cluster, and a simulated fleet (as root)
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 60m ./test/bench
+
+.PHONY: bench-fleet
+FLEET ?= 100
+bench-fleet: build ## Measure 10 and 100 simulated clusters; with FLEET=1000, 100 and 1,000
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench Fleet -benchtime 1x -timeout 4h ./test/bench -fleet $(FLEET)
 
 .PHONY: bench-versions
 bench-versions: ## Measure the version solver

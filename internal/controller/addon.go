@@ -25,12 +25,13 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/installer"
+	"github.com/slipway-k8s/slipway/internal/queue"
 	"github.com/slipway-k8s/slipway/internal/workload"
 )
 
 const (
-	// addonWorkers is higher than the others', since a chart's hook holds one for minutes.
-	addonWorkers = 16
+	// maxJobs bounds the installer's processes. A chart's hook holds one for minutes.
+	maxJobs = 16
 
 	rolloutCheckEvery = 2 * time.Second
 	healthCheckEvery  = time.Minute
@@ -43,6 +44,8 @@ type addonReconciler struct {
 	base
 	// retries maps an add-on's key to a retry.
 	retries sync.Map
+	// jobs holds a token for each that runs.
+	jobs chan struct{}
 }
 
 // retry keeps a job that failed from being run again at every event.
@@ -73,7 +76,7 @@ func (s *addonScope) set(state v1.AddonState, message, cure string) {
 }
 
 func setupAddons(ctx context.Context, mgr ctrl.Manager, b base) error {
-	r := &addonReconciler{base: b}
+	r := &addonReconciler{base: b, jobs: make(chan struct{}, maxJobs)}
 	err := mgr.GetFieldIndexer().IndexField(ctx, &v1.ClusterAddon{}, clusterIndex, func(object client.Object) []string {
 		return []string{object.(*v1.ClusterAddon).Spec.Cluster}
 	})
@@ -87,7 +90,7 @@ func setupAddons(ctx context.Context, mgr ctrl.Manager, b base) error {
 		}
 		return r.requests(ctx, client.InNamespace(object.GetNamespace()), client.MatchingFields{clusterIndex: name})
 	}
-	return ctrl.NewControllerManagedBy(mgr).Named("clusteraddon").WithOptions(controller.Options{MaxConcurrentReconciles: addonWorkers}).
+	return ctrl.NewControllerManagedBy(mgr).Named("clusteraddon").WithOptions(queue.Paced(controller.Options{})).
 		Watches(&v1.ClusterAddon{}, handler.EnqueueRequestsFromMapFunc(ofCluster)).
 		Watches(&v1.ClusterRevision{}, handler.EnqueueRequestsFromMapFunc(ofCluster)).
 		Watches(&v1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(ofCluster), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
@@ -254,7 +257,9 @@ func (r *addonReconciler) run(ctx context.Context, s *addonScope, job installer.
 		return result, 0, fmt.Errorf("reading the cluster's kubeconfig: %w", err)
 	}
 	s.status.Installed = ""
+	r.jobs <- struct{}{}
 	result, err = r.installer.Do(ctx, job)
+	<-r.jobs
 	failure, isFailure := errors.AsType[*installer.Failure](err)
 	switch {
 	case err == nil:

@@ -71,6 +71,15 @@ func newBase(mgr ctrl.Manager, options Options) (base, error) {
 
 // options loads what the manager holds that bears on a set of documents.
 func (b base) options(ctx context.Context, from client.Reader, set *spec.Set) (review.Options, error) {
+	options, err := b.optionsWithoutLedger(ctx, from, set)
+	if err == nil && hasNetworks(options.Held.Sites) {
+		options.Held.Reserved, err = reservations(ctx, from)
+	}
+	return options, err
+}
+
+// optionsWithoutLedger costs the same however many clusters there are.
+func (b base) optionsWithoutLedger(ctx context.Context, from client.Reader, set *spec.Set) (review.Options, error) {
 	options := b.rules
 	options.Today = time.Now().UTC().Format(time.DateOnly)
 	var sites v1.SiteList
@@ -90,12 +99,6 @@ func (b base) options(ctx context.Context, from client.Reader, set *spec.Set) (r
 		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{},
 	}
 	options.Secret, options.OwnSecrets, options.Copy = b.secrets(v1.CredentialsNamespace), b.secrets, b.copyOf
-	if hasNetworks(sites.Items) {
-		var err error
-		if options.Held.Reserved, err = reservations(ctx, from); err != nil {
-			return options, err
-		}
-	}
 	for namespace := range templateNamespaces(set) {
 		var templates v1.ClusterTemplateList
 		if err := from.List(ctx, &templates, client.InNamespace(namespace)); err != nil {

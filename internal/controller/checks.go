@@ -7,12 +7,14 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/queue"
 )
 
 // passedRecheckEvery is how soon a site that has lost something says so.
@@ -25,6 +27,7 @@ func setupChecks(mgr ctrl.Manager, b base) error {
 	}
 	// A check's own report must not set off the next.
 	return ctrl.NewControllerManagedBy(mgr).For(&v1.Site{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		WithOptions(queue.Paced(controller.Options{})).
 		WatchesRawSource(b.onCredentials(itself)).
 		Complete(reconcile.AsReconciler(b.client, objectReconciler[*v1.Site](sites)))
 }

@@ -19,6 +19,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/queue"
 )
 
 const (
@@ -103,10 +104,9 @@ func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
 		return err
 	}
 	builder := ctrl.NewControllerManagedBy(mgr).For(&v1.ManagedCluster{}).
-		WithOptions(controller.Options{
-			MaxConcurrentReconciles: workers,
-			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](5*time.Millisecond, recheckEvery),
-		}).
+		WithOptions(queue.Paced(controller.Options{
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](5*time.Millisecond, recheckEvery),
+		})).
 		WatchesRawSource(b.onCredentials(r.clustersAtSite)).
 		WatchesRawSource(b.onSecrets(r.clustersBeside)).
 		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).

@@ -71,12 +71,14 @@ func (r *clusterReconciler) isSettled(ctx context.Context, s *scope) (_ bool, er
 		return false, nil
 	}
 	set := setOf(s.cluster)
-	options, err := r.options(ctx, r.client, set)
+	// A cluster that wants more addresses has changed, whichever it would get.
+	options, err := r.optionsWithoutLedger(ctx, r.client, set)
 	if err != nil {
 		return false, err
 	}
 	// The cache may have moved on since the scope read it.
 	options.Held.Running[spec.Ref(s.cluster)] = &s.revision.Spec
+	options.Held.Reserved = map[v1.ObjectRef]v1.Reservation{spec.Ref(s.cluster): s.revision.Spec.Reserved}
 	result := review.Documents(set, options)
 	if result.Findings.Refused() || result.Clusters[0].Changed() {
 		return false, nil

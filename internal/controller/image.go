@@ -14,6 +14,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -22,6 +23,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/image"
+	"github.com/slipway-k8s/slipway/internal/queue"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
@@ -38,6 +40,7 @@ func setupImages(ctx context.Context, mgr ctrl.Manager, b base, importer Importe
 	// A check's own report must not set off the next.
 	onSpec := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	return ctrl.NewControllerManagedBy(mgr).For(&v1.NodeImage{}, onSpec).
+		WithOptions(queue.Paced(controller.Options{})).
 		WatchesRawSource(b.onCredentials(b.imagesOfSite)).
 		WatchesRawSource(source.Channel(r.imports.news, &handler.EnqueueRequestForObject{})).
 		Watches(&v1.Site{}, handler.EnqueueRequestsFromMapFunc(b.imagesOfSite), onSpec).

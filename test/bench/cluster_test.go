@@ -20,6 +20,7 @@ const overheadTarget = 0.30
 
 // BenchmarkCluster times "apply --wait" for one control-plane machine and one worker.
 func BenchmarkCluster(b *testing.B) {
+	needRoot(b)
 	p := harness.NewLocalPlane(b, harness.Binary(b))
 	var total, kubeadm, settling, overhead, share []float64
 	for range rounds {

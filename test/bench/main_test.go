@@ -19,7 +19,7 @@ import (
 const isolatedVariable = "SLIPWAY_BENCH_ISOLATED"
 
 // TestMain runs the benchmarks in a network namespace of their own, because
-// upstream's managers can only listen on every interface.
+// upstream's managers can only listen on every interface. The fleet's need neither that nor root.
 func TestMain(m *testing.M) {
 	if os.Getenv(isolatedVariable) != "" {
 		if err := netlink.LinkSetUp(&netlink.Device{LinkAttrs: netlink.LinkAttrs{Name: "lo"}}); err != nil {
@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	if os.Geteuid() != 0 {
-		log.Fatal("the benchmarks need root: run make as root")
+		os.Exit(m.Run())
 	}
 	cmd := exec.CommandContext(context.Background(), os.Args[0], os.Args[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), isolatedVariable+"=1"), os.Stdout, os.Stderr
@@ -37,6 +37,12 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	os.Exit(cmd.ProcessState.ExitCode())
+}
+
+func needRoot(b *testing.B) {
+	if os.Geteuid() != 0 {
+		b.Fatal("this benchmark needs root: run make as root, or run: make bench-fleet")
+	}
 }
 
 func median(samples []float64) float64 {

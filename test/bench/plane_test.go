@@ -54,6 +54,7 @@ func (f *figures) measure(b *testing.B, c contender) {
 }
 
 func BenchmarkPlane(b *testing.B) {
+	needRoot(b)
 	programs := buildUpstream(b)
 	var ours, theirs figures
 	// Taking turns spreads any drift in the machine's speed over both.

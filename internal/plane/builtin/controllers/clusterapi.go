@@ -37,13 +37,16 @@ import (
 	"sigs.k8s.io/cluster-api/util/secret"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+
+	"github.com/slipway-k8s/slipway/internal/queue"
 )
 
 // Cluster API's exported controllers carry no stability promise, so all use of
 // them is in this package. The durations are its managers' defaults.
 const (
 	managerName = "slipway"
-	workers     = 10
+	// connectionWorkers are many, since a cluster that drops packets holds one for five seconds at each try.
+	connectionWorkers = 250
 
 	syncPeriod            = 10 * time.Minute
 	remoteConnectionGrace = 50 * time.Second
@@ -66,8 +69,8 @@ func addClusterAPIToScheme(scheme *runtime.Scheme) error {
 // configureForClusterAPI sets the options with which one manager can stand for
 // Cluster API's three.
 func configureForClusterAPI(options *ctrl.Options) error {
-	options.Client = coresetup.ManagerClientOptions()
-	options.Cache = coresetup.ManagerCacheOptions(options.Scheme, managerName, "", syncPeriod)
+	options.Client, options.NewClient = coresetup.ManagerClientOptions(), newFreshClient
+	options.Cache, options.NewCache = coresetup.ManagerCacheOptions(options.Scheme, managerName, "", syncPeriod), newIndexedCache
 	for object, settings := range options.Cache.ByObject {
 		if _, ok := object.(*corev1.Secret); ok {
 			settings.Transform = keepClusterSecrets
@@ -111,12 +114,12 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace, builtIn b
 	if err != nil {
 		return nil, err
 	}
-	options := controller.Options{MaxConcurrentReconciles: workers}
+	retries := &reconnecting{pause: pace.connectRetry}
 	workloads, err := clustercache.SetupWithManager(ctx, mgr, clustercache.Options{
 		SecretClient: secrets,
 		Cache:        coresetup.ClusterCacheCacheOptions(),
 		Client:       coresetup.ClusterCacheClientOptions(managerName, pace.workloadQPS, pace.workloadBurst),
-	}, options)
+	}, controller.Options{MaxConcurrentReconciles: connectionWorkers, NewQueue: retries.newQueue})
 	if err != nil {
 		return nil, err
 	}
@@ -125,10 +128,12 @@ func setupClusterAPI(ctx context.Context, mgr ctrl.Manager, pace pace, builtIn b
 		return nil, errors.New("the ClusterCache no longer lets its retry interval be set")
 	}
 	tunable.SetConnectionCreationRetryInterval(pace.connectRetry)
+	retries.silentSince = silentSince(ctx, mgr.GetCache(), workloads)
 	if !builtIn {
 		return workloads, nil
 	}
 
+	options := queue.Paced(controller.Options{})
 	cached, live := mgr.GetClient(), mgr.GetAPIReader()
 	for _, r := range []reconciler{
 		&cluster.Reconciler{Client: cached, APIReader: live, ClusterCache: workloads, RemoteConnectionGracePeriod: remoteConnectionGrace},

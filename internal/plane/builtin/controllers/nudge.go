@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,8 +16,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
 
-// nudgeFor ends the hurry for a wait that is not about to be over.
-const nudgeFor = 3 * time.Minute
+const (
+	// nudgeFor ends the hurry for a wait that is not about to be over.
+	nudgeFor = 3 * time.Minute
+	// maxNudges bounds each round. If all were hurried, a fleet's cost would grow with its square.
+	maxNudges = 4
+)
 
 // nudging is the ClusterCache as one of Cluster API's controllers sees it. For
 // what they do not watch, such as a workload cluster's pods, they look every 15
@@ -35,12 +40,18 @@ func (n nudging) GetClusterSource(name string, toRequests func(context.Context, 
 	connections := n.ClusterCache.GetClusterSource(name, toRequests, options...)
 	return source.Func(func(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
 		go wait.UntilWithContext(ctx, func(ctx context.Context) {
-			for _, key := range n.waiting(ctx, n.cache) {
+			for _, key := range some(n.waiting(ctx, n.cache)) {
 				queue.Add(ctrl.Request{NamespacedName: key})
 			}
 		}, n.every)
 		return connections.Start(ctx, queue)
 	})
+}
+
+// some picks by chance, so that waits which are stuck keep no other from its turn.
+func some(keys []client.ObjectKey) []client.ObjectKey {
+	rand.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+	return keys[:min(len(keys), maxNudges)]
 }
 
 // almostReady lists the control planes that have a new node which is not yet ready.
