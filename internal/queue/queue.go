@@ -27,8 +27,8 @@ const (
 
 // Paced returns the options of a controller in which no object holds up another for long.
 //
-// After each reconcile, the object rests in proportion to how long that took. An idle manager
-// hardly waits. A busy one takes several events in one reconcile, and so writes less often.
+// While the API server is busy, an object rests after each reconcile, in proportion to how
+// long that took. The next then takes several events at once, and so writes less often.
 func Paced(options controller.Options) controller.Options {
 	options.MaxConcurrentReconciles = workers
 	options.NewQueue = func(name string, limiter workqueue.TypedRateLimiter[ctrl.Request]) workqueue.TypedRateLimitingInterface[ctrl.Request] {
@@ -86,7 +86,9 @@ func (p *paced) Done(request ctrl.Request) {
 	var rest time.Duration
 	if running, ok := p.running.LoadAndDelete(request); ok {
 		close(running.(turn).done)
-		rest = min(restFactor*time.Since(running.(turn).began), maxRest)
+		if serverIsBusy() {
+			rest = min(restFactor*time.Since(running.(turn).began), maxRest)
+		}
 	}
 	time.AfterFunc(rest, func() { p.PriorityQueue.Done(request) })
 }

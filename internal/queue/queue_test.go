@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
@@ -63,13 +64,12 @@ func TestReconcilesThatHangGiveUpTheirTurns(t *testing.T) {
 
 func TestABusyServerGetsNoMoreWork(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		unanswered.Add(busyAt)
+		defer unanswered.Add(-busyAt)
 		var started atomic.Int32
-		server := Counted(&http.Client{Transport: silent{}})
 		add := work(t, func(string) {
 			started.Add(1)
-			request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)
-			_, err := server.Do(request) //nolint:bodyclose // There is no answer.
-			assert.Error(t, err)
+			<-t.Context().Done()
 		})
 		for i := range 2 * turns {
 			add(fmt.Sprint(i))
@@ -79,27 +79,54 @@ func TestABusyServerGetsNoMoreWork(t *testing.T) {
 	})
 }
 
-type silent struct{}
+// silent counts requests, and answers none.
+type silent struct{ atomic.Int32 }
 
-func (silent) RoundTrip(request *http.Request) (*http.Response, error) {
+func (s *silent) RoundTrip(request *http.Request) (*http.Response, error) {
+	s.Add(1)
 	<-request.Context().Done()
 	return nil, request.Context().Err()
 }
 
-func TestEventsDuringARestShareOneReconcile(t *testing.T) {
+func TestOnlyReconcilesWaitAtTheGate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const takes = 100 * time.Millisecond
-		var count atomic.Int32
-		add := work(t, func(string) {
-			count.Add(1)
-			time.Sleep(takes)
-		})
-		for range restFactor + 1 {
-			add("busy")
-			time.Sleep(takes - time.Millisecond)
+		server := &silent{}
+		client := Gated(&http.Client{Transport: server}, func(ctx context.Context) bool { return ctx == t.Context() })
+		send := func(ctx context.Context) {
+			request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "/", nil)
+			go client.Do(request) //nolint:bodyclose,errcheck // There is no answer.
+			synctest.Wait()
 		}
-		assert.EqualValues(t, 1, count.Load())
-		time.Sleep(time.Minute)
-		assert.EqualValues(t, 2, count.Load())
+		for range 3 * atOnce() {
+			send(t.Context())
+		}
+		assert.EqualValues(t, atOnce(), server.Load())
+		webhook, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		send(webhook)
+		assert.EqualValues(t, atOnce()+1, server.Load())
+		time.Sleep(3 * patience)
+		assert.EqualValues(t, 2*atOnce()+1, server.Load(), "requests that hang make room")
 	})
+}
+
+func TestEventsShareAReconcileOnlyWhileTheServerIsBusy(t *testing.T) {
+	const takes, events = 100 * time.Millisecond, restFactor + 1
+	for load, want := range map[int32]int{0: events, busyAt: 2} {
+		synctest.Test(t, func(t *testing.T) {
+			unanswered.Add(load)
+			defer unanswered.Add(-load)
+			var count atomic.Int32
+			add := work(t, func(string) {
+				count.Add(1)
+				time.Sleep(takes)
+			})
+			for range events {
+				add("changing")
+				time.Sleep(takes + time.Millisecond)
+			}
+			time.Sleep(time.Minute)
+			assert.EqualValues(t, want, count.Load(), "with %d requests unanswered", load)
+		})
+	}
 }

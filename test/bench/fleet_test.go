@@ -20,12 +20,13 @@ const (
 	megabytesTarget   = 5
 	unreachableTarget = 1.5
 
-	// smallRounds is for the small fleet, which is quick and whose time varies most.
-	smallRounds = 3
-	changes     = 9
+	changes = 9
 )
 
-var fleetSize = flag.Int("fleet", 100, "clusters in the large fleet, a multiple of ten; the small one has a tenth")
+var (
+	fleetSize   = flag.Int("fleet", 100, "clusters in the large fleet, a multiple of ten; the small one has a tenth")
+	smallRounds = flag.Int("small-rounds", 3, "runs of the small fleet, which is quick and whose time varies most")
+)
 
 // BenchmarkFleet makes simulated clusters, first some and then ten times as many, each time on a new plane.
 func BenchmarkFleet(b *testing.B) {
@@ -34,7 +35,7 @@ func BenchmarkFleet(b *testing.B) {
 
 	var few, many, healthy, failing, failed costs
 	var memory [2]float64
-	for round := range smallRounds {
+	for round := range max(*smallRounds, 1) {
 		f := newFleet(b)
 		if few.measure(b, f, func() { f.create(b, small) }); round == 0 {
 			memory[0] = f.idleMemory(b)
@@ -44,6 +45,18 @@ func BenchmarkFleet(b *testing.B) {
 	f := newFleet(b)
 	many.measure(b, f, func() { f.create(b, large) })
 	memory[1] = f.idleMemory(b)
+
+	// These are printed at once, so that a later failure does not lose them.
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	growth := median(many.wall) / median(few.wall)
+	each := (memory[1] - memory[0]) / float64(large-small)
+	fmt.Fprintf(table, "\nFleet of clusters of 1 + 2 machines\ttime, s\tthe plane's CPU, s\tidle PSS, MB\n")
+	fmt.Fprintf(table, "%d clusters\t%s\t%.0f\n", small, few, memory[0])
+	fmt.Fprintf(table, "%d clusters\t%s\t%.0f\n", large, many, memory[1])
+	fmt.Fprintf(table, "  ratio, and memory for each further one\t%.1f, target %d %s\t%.1f\t%.2f, target %d %s\n",
+		growth, growthTarget, judge(b, "the growth in time", growth, growthTarget), median(many.cpu)/median(few.cpu),
+		each, megabytesTarget, judge(b, "the memory for each further cluster", each, megabytesTarget))
+	require.NoError(b, table.Flush())
 
 	// Each change is to a cluster of its own, so that all start from the same.
 	next := small
@@ -62,15 +75,7 @@ func BenchmarkFleet(b *testing.B) {
 	f.await(b, small, v1.ReasonUnreachable)
 	change(&failed)
 
-	growth := median(many.wall) / median(few.wall)
-	each := (memory[1] - memory[0]) / float64(large-small)
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\nFleet of clusters of 1 + 2 machines\ttime, s\tthe plane's CPU, s\tidle PSS, MB\n")
-	fmt.Fprintf(table, "%d clusters\t%s\t%.0f\n", small, few, memory[0])
-	fmt.Fprintf(table, "%d clusters\t%s\t%.0f\n", large, many, memory[1])
-	fmt.Fprintf(table, "  ratio, and memory for each further one\t%.1f, target %d %s\t%.1f\t%.2f, target %d %s\n",
-		growth, growthTarget, judge(b, "the growth in time", growth, growthTarget), median(many.cpu)/median(few.cpu),
-		each, megabytesTarget, judge(b, "the memory for each further cluster", each, megabytesTarget))
+	fmt.Fprintf(table, "\nA change to one of %d\ttime, s\tthe plane's CPU, s\t\n", large)
 	fmt.Fprintf(table, "one more worker, all clusters healthy\t%s\t\n", healthy)
 	beside := func(what string, troubled costs) {
 		slowdown := median(troubled.wall) / median(healthy.wall)

@@ -34,9 +34,10 @@ type write struct {
 }
 
 func newFreshClient(config *rest.Config, options client.Options) (client.Client, error) {
-	options.HTTPClient = queue.Counted(options.HTTPClient)
+	isReconcile := func(ctx context.Context) bool { return controller.ReconcileIDFromContext(ctx) != "" }
+	options.HTTPClient = queue.Gated(options.HTTPClient, isReconcile)
 	inner, err := client.New(config, options)
-	return fresh{inner, &sync.Map{}, func(ctx context.Context) bool { return controller.ReconcileIDFromContext(ctx) != "" }}, err
+	return fresh{inner, &sync.Map{}, isReconcile}, err
 }
 
 // Get implements client.Client.
