@@ -38,7 +38,7 @@ test-upstream: build ## Build another Cluster API's own managers, and run them t
 
 .PHONY: test-incluster
 test-incluster: build node-binaries ## Run the manager and its providers as pods on real nodes (as root)
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e -p 1 -timeout 60m ./test/e2e ./test/stack -run 'AsPods|AsDeployments'
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e -p 1 -timeout 60m ./test/e2e ./test/stack -run 'AsPods|AsDeployments|TestMove'
 
 .PHONY: test-openstack
 test-openstack: build ## Run the OpenStack site, and then its real provider, against real OpenStack services (as root)

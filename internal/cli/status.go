@@ -41,6 +41,9 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) printStatus(status plane.Status) {
+	if status.MovedTo != "" {
+		a.printf("The manager has moved into a cluster, whose kubeconfig is %s. The plane serves only the local site.\n", status.MovedTo)
+	}
 	noun := "plane"
 	if status.Simulated {
 		noun = "simulated plane"

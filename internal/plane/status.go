@@ -28,6 +28,8 @@ type Status struct {
 	Server     string `json:"server,omitempty"`
 	Listen     string `json:"listen,omitempty"`
 	Kubeconfig string `json:"kubeconfig,omitempty"`
+	// MovedTo is the kubeconfig of the cluster that the manager runs in, if it has moved.
+	MovedTo string `json:"movedTo,omitempty"`
 	// Metrics is their URL from this host, if they are served.
 	Metrics string `json:"metrics,omitempty"`
 	// CertificatesExpire is the earliest expiry among the plane's own certificates.
@@ -51,6 +53,14 @@ type ManagerStatus struct {
 
 // Status reports on the plane, which must run in another process.
 func (h Home) Status() (Status, error) {
+	status, err := h.published()
+	if h.HasMoved() {
+		status.MovedTo = h.MovedTo()
+	}
+	return status, err
+}
+
+func (h Home) published() (Status, error) {
 	pid, held, err := h.holder()
 	if err != nil || !held {
 		return Status{Home: h, Simulated: h.isSimulated()}, err

@@ -103,6 +103,14 @@ func TestWhatIsRefused(t *testing.T) {
 	}
 }
 
+func TestAManagerKeepsAClusterAPIThatRunsOnItsOwnCluster(t *testing.T) {
+	state := running("cluster-api@v1.12.10", "1.32.3")
+	assert.Empty(t, refusal(state, specOf("")))
+	state.Host = "1.32.3"
+	assert.Contains(t, refusal(state, specOf("")), "cluster-api v1.14.2 runs only on 1.33 to 1.37")
+	assert.Empty(t, refusal(state, specOf("cluster-api@v1.13.5")))
+}
+
 func TestAStoppedChangeMayGoBackOnlyToWhereItCameFrom(t *testing.T) {
 	state, proven := running("", "1.33.4"), running("cluster-api@v1.12.10").Installed()
 	state.Stored.Status.Change = &v1.StackChange{Phase: v1.PhaseStopped, Proven: proven}

@@ -159,17 +159,23 @@ func (h hosted) fewestRights(t *testing.T) {
 	assert.NotContains(t, h.w.ManagerLog(t), "forbidden")
 }
 
-func (h hosted) takeOver(t *testing.T) {
-	leader, other := h.replicas(t)[0], h.replicas(t)[1]
-	if other.Name == h.w.Leader(t) {
-		leader, other = other, leader
-	}
-	// No third pod may stand for the lease, and the leader gets no chance to hand it over.
-	h.w.Kubectl(t, "cordon", "-l", corev1.LabelOSStable)
+// killLeader gives the leader no chance to hand over, and returns its name. The ID is the host cluster's.
+func (h hosted) killLeader(t *testing.T, id string) string {
+	t.Helper()
+	replicas, name := h.replicas(t), h.w.Leader(t)
+	leader := replicas[slices.IndexFunc(replicas, func(pod corev1.Pod) bool { return pod.Name == name })]
 	container := strings.TrimPrefix(leader.Status.ContainerStatuses[0].ContainerID, "containerd://")
-	inMachine(t, clusterID(t, h.host.Plane, "host"), leader.Spec.NodeName, "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", "SIGKILL", container)
-	killed := time.Now()
+	inMachine(t, id, leader.Spec.NodeName, "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", "SIGKILL", container)
 	require.NoError(t, h.w.Delete(t.Context(), &leader, client.GracePeriodSeconds(1)))
+	return name
+}
+
+func (h hosted) takeOver(t *testing.T) {
+	replicas := h.replicas(t)
+	// No third pod may stand for the lease.
+	h.w.Kubectl(t, "cordon", "-l", corev1.LabelOSStable)
+	leader := h.killLeader(t, clusterID(t, h.host.Plane, "host"))
+	killed, other := time.Now(), replicas[slices.IndexFunc(replicas, func(pod corev1.Pod) bool { return pod.Name != leader })]
 	harness.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, other.Name, h.w.Leader(t)) })
 	t.Logf("the other replica led after %s", time.Since(killed).Round(time.Second))
 

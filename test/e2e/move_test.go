@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -116,6 +115,7 @@ func assertEmpty(t *testing.T, manager client.Client) {
 func (m *moving) movesIn(t *testing.T) {
 	m.killAtEachStep(t, m.host.Client(t), m.manager.Client(t), "move", "host", "--yes")
 	m.host.Must(t, "move", "host")
+	assert.Contains(t, m.host.Must(t, "status").Stdout, "The manager has moved")
 }
 
 func (m *moving) keepsItsHost(t *testing.T) {
@@ -129,7 +129,7 @@ func (m *moving) outlivesItsLeader(t *testing.T) {
 	before := m.host.names(t, "a")
 	m.host.Must(t, "scale", "host", "--replicas", "2")
 	harness.Eventually(t, func(c *assert.CollectT) { assert.Len(c, m.host.names(t, "a"), 2) })
-	leader := m.killLeader(t)
+	leader := m.killLeader(t, clusterID(t, m.manager, "host"))
 	require.NotEqual(t, v1.ReasonReady, meta.FindStatusCondition(m.host.status(t).Conditions, v1.ConditionReady).Reason, "the change was over too soon")
 
 	m.host.await(t, v1.ReasonReady, "3 nodes ready")
@@ -144,15 +144,4 @@ func (m *moving) movesBack(t *testing.T) {
 	m.killAtEachStep(t, m.manager.Client(t), m.host.Client(t), "move", "--back")
 	m.host.change(t, "scale", "host", "--replicas", "1")
 	requireWhole(t, m.host.Plane, "host", 2)
-}
-
-// killLeader gives the leader no chance to hand over, and returns its name.
-func (h hosted) killLeader(t *testing.T) string {
-	t.Helper()
-	replicas, name := h.replicas(t), h.w.Leader(t)
-	leader := replicas[slices.IndexFunc(replicas, func(pod corev1.Pod) bool { return pod.Name == name })]
-	container := strings.TrimPrefix(leader.Status.ContainerStatuses[0].ContainerID, "containerd://")
-	inMachine(t, clusterID(t, h.manager, "host"), leader.Spec.NodeName, "ctr", "-n", "k8s.io", "tasks", "kill", "--signal", "SIGKILL", container)
-	require.NoError(t, h.w.Delete(t.Context(), &leader, client.GracePeriodSeconds(1)))
-	return name
 }
