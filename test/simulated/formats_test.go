@@ -2,7 +2,7 @@ package simulated
 
 import (
 	"encoding/json"
-	"net"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/backup"
+	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/internal/records"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
@@ -99,14 +100,10 @@ func takeFreePorts(t *testing.T, file string) {
 	require.NoError(t, err)
 	var settings map[string]any
 	require.NoError(t, json.Unmarshal(content, &settings))
-	for _, name := range []string{"apiServer", "etcdPort", "etcdPeerPort", "webhookPort"} {
-		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		require.NoError(t, err)
-		defer listener.Close()
-		if settings[name] = listener.Addr().(*net.TCPAddr).Port; name == "apiServer" {
-			settings[name] = listener.Addr().String()
-		}
-	}
+	ports, err := plane.FreePorts(t.Context(), 4)
+	require.NoError(t, err)
+	settings["apiServer"] = fmt.Sprint("127.0.0.1:", ports[0])
+	settings["etcdPort"], settings["etcdPeerPort"], settings["webhookPort"] = ports[1], ports[2], ports[3]
 	content, err = json.Marshal(settings)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(file, content, 0o600))
