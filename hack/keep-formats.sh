@@ -14,6 +14,7 @@ recipient=$("$slipway" backup keygen "$kept/backup.key")
 # documents PAUSED prints a cluster that the passing of time does not change.
 documents() {
   cat <<YAML
+---
 {apiVersion: slipway.dev/v1, kind: Site, metadata: {name: local}, spec: {local: {}}}
 ---
 {apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: node}, spec: {site: local, ref: node, version: 1.34.3, os: debian}}

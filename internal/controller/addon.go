@@ -75,8 +75,12 @@ func (s *addonScope) set(state v1.AddonState, message, cure string) {
 	s.status.ObservedGeneration, s.status.State, s.status.Message, s.status.Cure = s.addon.Generation, state, shorten(finding.Printable(message)), shorten(cure)
 }
 
+func newAddonReconciler(b base) *addonReconciler {
+	return &addonReconciler{base: b, jobs: make(chan struct{}, maxJobs)}
+}
+
 func setupAddons(ctx context.Context, mgr ctrl.Manager, b base) error {
-	r := &addonReconciler{base: b, jobs: make(chan struct{}, maxJobs)}
+	r := newAddonReconciler(b)
 	err := mgr.GetFieldIndexer().IndexField(ctx, &v1.ClusterAddon{}, clusterIndex, func(object client.Object) []string {
 		return []string{object.(*v1.ClusterAddon).Spec.Cluster}
 	})

@@ -119,7 +119,7 @@ func TestAPauseStopsAddons(t *testing.T) {
 	for _, paused := range []bool{true, false} {
 		a.cluster.Spec.Paused = &paused
 		require.NoError(t, a.client.Update(t.Context(), a.cluster))
-		assert.Equal(t, paused, a.loadApp(&addonReconciler{base: a.base}) == nil)
+		assert.Equal(t, paused, a.loadApp(newAddonReconciler(a.base)) == nil)
 	}
 }
 
@@ -136,7 +136,7 @@ func (wholeByItsRecord) Do(_ context.Context, job installer.Job) (installer.Resu
 func TestARepairThatFailsIsTriedLessAndLessOften(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a := newAddonStore(t, func(client.Object) {})
-		r := &addonReconciler{base: a.base}
+		r := newAddonReconciler(a.base)
 		r.installer = wholeByItsRecord{}
 		s := a.loadApp(r)
 		for i := range 3 {
