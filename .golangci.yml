@@ -26,6 +26,7 @@ linters:
       exclude-functions:
         - (io.Closer).Close
         - (io.ReadCloser).Close
+        - fmt.Fprintf(*text/tabwriter.Writer) # Flush tells.
     forbidigo:
       forbid:
         - {pattern: '^(time\.(Now|Since|Until|Sleep|After)|metav1\.Now)$', msg: pure packages have no clock}
@@ -115,6 +116,9 @@ linters:
       - {linters: [staticcheck], path: builtin/controllers/clusterapi.go, text: 'SA1019: "sigs.k8s.io/cluster-api/api/'}
       - {linters: [forbidigo], path-except: 'internal/(addon|explain|finding|ledger|names|plan|render|review|spec|stack|versions)/'}
       - {linters: [errcheck], source: '^\s*defer .*\.Close\(\)$'}
+
+issues:
+  max-same-issues: 0
 
 formatters:
   enable: [gofmt, goimports]

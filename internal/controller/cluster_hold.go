@@ -62,7 +62,7 @@ func (r *clusterReconciler) awaitWaking(ctx context.Context, s *scope) error {
 func (r *clusterReconciler) standDownIfTaken(ctx context.Context, s *scope) error {
 	inside, err := r.workloads.GetUncachedClient(ctx, s.key)
 	if s.revision == nil || err != nil {
-		return nil //nolint:nilerr // The next connection begins with this check.
+		return nil // The next connection begins with this check.
 	}
 	asking, cancel := context.WithTimeout(ctx, claimTimeout)
 	defer cancel()

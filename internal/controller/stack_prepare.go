@@ -55,7 +55,7 @@ func (r stackReconciler) begin(ctx context.Context, object *v1.Stack, wanted []v
 	}
 	if len(stack.Replaced(status.Installed, wanted)) > 0 {
 		if err := r.backups.beforeUpgrade(ctx); err != nil {
-			return fail(object, object.Generation, v1.ReasonBackupFailed, "no backup could be made first: "+err.Error()), nil
+			return fail(object, object.Generation, v1.ReasonBackupFailed, fmt.Sprintf("no backup could be made first: %v", err)), nil
 		}
 	}
 	status.Change, change.Began = change, metav1.Now()

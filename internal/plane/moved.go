@@ -2,7 +2,7 @@ package plane
 
 import "os"
 
-// BackupKey, in pki, opens the backups in the plane's own folder.
+// BackupKey is the file in pki that opens the backups in the plane's own folder.
 const BackupKey = "backup.key"
 
 // Backups holds those that the plane makes before an upgrade, if it has no schedule.

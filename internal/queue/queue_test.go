@@ -94,7 +94,7 @@ func TestOnlyReconcilesWaitAtTheGate(t *testing.T) {
 		client := Gated(&http.Client{Transport: server}, func(ctx context.Context) bool { return ctx == t.Context() })
 		send := func(ctx context.Context) {
 			request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "/", nil)
-			go client.Do(request) //nolint:bodyclose,errcheck // There is no answer.
+			go client.Do(request) //nolint:errcheck // There is no answer.
 			synctest.Wait()
 		}
 		for range 3 * atOnce() {

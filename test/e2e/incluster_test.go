@@ -211,7 +211,7 @@ func (h hosted) locksNothing(t *testing.T) {
 	h.w.Kubectl(t, "create", "secret", "generic", "a", "-n", "other")
 	h.w.Kubectl(t, "delete", "namespace", "other", "--timeout", harness.Patience.String())
 	runHello(t, h.w)
-	assert.ErrorContains(t, h.w.Delete(t.Context(), team, client.DryRunAll), "tenants.slipway.dev", "it would take its clusters' machines along")
+	require.ErrorContains(t, h.w.Delete(t.Context(), team, client.DryRunAll), "tenants.slipway.dev", "it would take its clusters' machines along")
 
 	h.manager.Must(t, "install", "--image", harness.ManagerImage, "--wait")
 	h.manager.Must(t, "delete", "guest", "-n", "team", "--yes", "--timeout", harness.Patience.String())

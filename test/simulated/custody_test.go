@@ -62,7 +62,7 @@ func TestCustody(t *testing.T) {
 		assert.Contains(t, second.Must(t, restore...).Stderr, "is here already")
 		there.refused("is on hold", "delete", c.name, "--yes")
 		there.refused("give --accept", "restore", "resume", c.name)
-		assert.ErrorContains(t, there.admin.Delete(t.Context(), &clusterv1.Machine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: c.names("a")[0]}}), "on hold")
+		require.ErrorContains(t, there.admin.Delete(t.Context(), &clusterv1.Machine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: c.names("a")[0]}}), "on hold")
 
 		second.Must(t, "forget", c.name, "--yes")
 		left := records.Sort(snapshot(t, second))
@@ -78,8 +78,8 @@ func TestCustody(t *testing.T) {
 		before, inside := c.names(""), first.Workload(t, c.name)
 		c.refused("is this manager's", "forget", c.name, "--yes")
 		require.NoError(t, custody.Seize(t.Context(), inside, "successor"))
-		assert.Error(t, c.admin.Delete(t.Context(), &clusterv1.Machine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: before[1]}}))
-		assert.Error(t, c.admin.Delete(t.Context(), c.stored()))
+		require.Error(t, c.admin.Delete(t.Context(), &clusterv1.Machine{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: before[1]}}))
+		require.Error(t, c.admin.Delete(t.Context(), c.stored()))
 
 		c.patch(`{"spec": {"nodeGroups": [{"name": "a", "replicas": 3}]}}`)
 		assert.Contains(t, c.await(v1.ConditionStalled, string(v1.HoldLost)).Cause, `"successor"`)

@@ -71,7 +71,7 @@ func metricsFollow(c cluster) {
 		harness.Eventually(c, func(t *assert.CollectT) {
 			_, body = scrape(t, strings.TrimSpace(c.read(c.plane.Home.PKI(plane.MetricsToken))))
 			for _, sample := range samples {
-				assert.True(t, strings.Contains(body, "\n"+sample), sample)
+				assert.Contains(t, body, "\n"+sample)
 			}
 		})
 		return body
@@ -86,7 +86,7 @@ func metricsFollow(c cluster) {
 	}
 	manual := c.read(harness.Root(), "docs", "monitoring.md")
 	for _, series := range regexp.MustCompile(`# TYPE (slipway_\w+)`).FindAllStringSubmatch(body, -1) {
-		assert.True(c, strings.Contains(manual, "`"+series[1]+"`"), "docs/monitoring.md lacks %s", series[1])
+		assert.Contains(c, manual, "`"+series[1]+"`")
 	}
 
 	c.must("pause", c.name)

@@ -87,7 +87,7 @@ func bundleHasNoSecret(c cluster) {
 		assert.NotContains(c, content, planted, name)
 		assert.NotContains(c, content, base64.RawStdEncoding.EncodeToString([]byte(planted))[:8], name)
 		for _, part := range random {
-			require.False(c, strings.Contains(content, part), "%s holds %s", name, part)
+			require.NotContains(c, content, part, name)
 		}
 	}
 	for name, says := range map[string]string{
@@ -111,7 +111,7 @@ func bundleHasNoSecret(c cluster) {
 	assert.Contains(c, files["missing.txt"], "is not running")
 	assert.Contains(c, files["logs/controllers.log"], "watched")
 	for _, part := range random {
-		require.False(c, strings.Contains(files["logs/careless.log"], part), part)
+		require.NotContains(c, files["logs/careless.log"], part)
 	}
 }
 

@@ -53,7 +53,7 @@ func (s settings) resolve(ctx context.Context, image string, request component.R
 	if answer, ok := errors.AsType[*transport.Error](err); ok && answer.StatusCode == http.StatusNotFound {
 		return "", mirror.ErrMissing
 	} else if err != nil {
-		return image, nil //nolint:nilerr // Nodes may have a way, a login or a copy that the manager lacks.
+		return image, nil // Nodes may have a way, a login or a copy that the manager lacks.
 	}
 	return withDigest(image, found.Digest.String()), nil
 }
