@@ -62,7 +62,7 @@ func BenchmarkFleet(b *testing.B) {
 	next := small
 	change := func(into *costs) {
 		for range min(changes, (large-small)/3) {
-			into.measure(b, f, func() { f.Must(b, "scale", clusterName(next), "default=3", "--yes", "--wait") })
+			into.measure(b, f, func() { f.Must(b, "scale", clusterName(next), "--replicas", "3", "--yes", "--wait") })
 			next++
 		}
 	}

@@ -9,9 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
-	"time"
 
 	"github.com/slipway-k8s/slipway/internal/image"
 	"github.com/slipway-k8s/slipway/internal/incluster"
@@ -57,7 +55,7 @@ func run(part string) error {
 	if err != nil {
 		return err
 	}
-	tuneCollector(config)
+	go tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 
@@ -71,16 +69,4 @@ func run(part string) error {
 		return controllers.Run(ctx, home, config)
 	}
 	return fmt.Errorf("there is no part %q", part)
-}
-
-// tuneCollector trades some speed for memory once a part has started. A
-// simulated plane keeps the speed: with no machine to wait for, it is all there is.
-func tuneCollector(config plane.Config) {
-	if config.Simulated || os.Getenv("GOGC") != "" {
-		return
-	}
-	time.AfterFunc(10*time.Second, func() {
-		debug.SetGCPercent(50)
-		debug.FreeOSMemory()
-	})
 }

@@ -63,6 +63,8 @@ func settings(home plane.Home, config plane.Config) *embed.Config {
 	c.WarningUnaryRequestDuration = embed.DefaultWarningUnaryRequestDuration
 	// A lone member elects itself, and need not first wait a second for others.
 	c.TickMs, c.ElectionMs = 20, 100
+	// The log is kept in memory only for other members to catch up from.
+	c.SnapshotCatchUpEntries = 10
 	c.QuotaBackendBytes = 8 << 30
 	return c
 }
