@@ -33,7 +33,7 @@ func describe(page *strings.Builder, cmd *cobra.Command) {
 			"`slipway completion SHELL --help` says how to install it.\n")
 		return
 	}
-	if cmd.HasParent() && cmd.HasSubCommands() {
+	if cmd.HasParent() && cmd.HasSubCommands() && !cmd.HasAvailableLocalFlags() {
 		for _, child := range cmd.Commands() {
 			describe(page, child)
 		}
