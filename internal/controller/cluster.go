@@ -44,6 +44,7 @@ type clusterReconciler struct {
 	sweeps sync.Map
 	// ledger is held from reading all reservations until one more is recorded.
 	ledger sync.Mutex
+	intake queue.Intake
 }
 
 // scope is what one reconcile knows, and what it has found out.
@@ -58,6 +59,8 @@ type scope struct {
 	held *v1.HeldPlan
 	// awaitsStack is set while a change of the Stack keeps the cluster waiting.
 	awaitsStack *explain.Verdict
+	// awaitsTurn is true while other new clusters are started first.
+	awaitsTurn bool
 	// awaitsImages are those that must be imported before the spec can be followed.
 	awaitsImages []*v1.NodeImage
 	// updates is what a refresh would take.
@@ -107,6 +110,7 @@ func setupClusters(ctx context.Context, mgr ctrl.Manager, b base) error {
 		WithOptions(queue.Paced(controller.Options{
 			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[ctrl.Request](5*time.Millisecond, recheckEvery),
 		})).
+		WatchesRawSource(&r.intake).
 		WatchesRawSource(b.onCredentials(r.clustersAtSite)).
 		WatchesRawSource(b.onSecrets(r.clustersBeside)).
 		Watches(&v1.ClusterRevision{}, &handler.EnqueueRequestForObject{}).
@@ -138,6 +142,7 @@ func (r *clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	if s.cluster, err = find[v1.ManagedCluster](ctx, r.client, s.key); s.cluster == nil {
 		r.failingSince.Delete(s.key)
 		r.leftovers.Delete(s.key)
+		r.intake.Forget(s.key)
 		return ctrl.Result{RequeueAfter: s.again}, err
 	}
 	if s.revision, err = find[v1.ClusterRevision](ctx, r.client, s.key); err != nil {

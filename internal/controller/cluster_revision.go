@@ -23,6 +23,9 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 	}
 	var next *v1.ClusterRevisionSpec
 	if !s.cluster.Spec.IsPaused() && s.awaitsStack == nil {
+		if s.awaitsTurn = s.revision == nil && !r.intake.Admit(s.key); s.awaitsTurn {
+			return nil
+		}
 		if next, err = r.accept(ctx, s); err != nil {
 			return err
 		}

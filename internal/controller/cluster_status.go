@@ -25,6 +25,9 @@ func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure
 	if failure == nil {
 		verdict = verdictOn(s)
 	}
+	if verdict.State != explain.Reconciling {
+		r.intake.Rest(s.key)
+	}
 	if wait := time.Until(verdict.Deadline); wait > 0 {
 		s.lookAgain(wait)
 	}
@@ -79,6 +82,8 @@ func verdictOn(s *scope) explain.Verdict {
 		return verdictOf(s.findings, "")
 	case s.cluster.Spec.IsPaused():
 		return explain.Verdict{State: explain.Stalled, Reason: v1.ReasonPaused, Message: "the cluster is paused, so no machine is changed or healed", Cure: "run: slipway resume " + name}
+	case s.awaitsTurn:
+		return explain.Verdict{State: explain.Reconciling, Reason: v1.ReasonProvisioning, Message: "the manager is busy, and first starts the new clusters that came before this one"}
 	case s.awaitsImages != nil:
 		return verdictOnImports(s.awaitsImages)
 	case s.held != nil:

@@ -16,7 +16,15 @@ const busyAt = 8
 // unanswered is the process's, as controller-runtime's metrics are: all its controllers share one API server.
 var unanswered atomic.Int32
 
+// lastBusy is when a request last found the server busy, or nil.
+var lastBusy atomic.Pointer[time.Time]
+
 func serverIsBusy() bool { return unanswered.Load() >= busyAt }
+
+func wasBusyWithin(span time.Duration) bool {
+	last := lastBusy.Load()
+	return serverIsBusy() || last != nil && time.Since(*last) < span
+}
 
 // Gated returns a copy of the client of the manager's own API server. It sends only a few of the requests
 // that may wait at once, or those of users and webhooks would time out behind them. The rest go straight through.
@@ -37,7 +45,9 @@ type gate struct {
 
 // RoundTrip implements http.RoundTripper.
 func (g gate) RoundTrip(request *http.Request) (*http.Response, error) {
-	unanswered.Add(1)
+	if unanswered.Add(1) >= busyAt {
+		lastBusy.Store(new(time.Now()))
+	}
 	defer unanswered.Add(-1)
 	if g.mayWait(request.Context()) {
 		select {
