@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 )
@@ -67,18 +68,11 @@ func (in *Intake) Forget(key types.NamespacedName) {
 
 // Start implements source.Source, for the controller of the objects.
 func (in *Intake) Start(ctx context.Context, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) error {
-	go func() {
-		for ticks := time.Tick(intakeEvery); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticks:
-				if key, ok := in.next(); ok {
-					queue.Add(ctrl.Request{NamespacedName: key})
-				}
-			}
+	go wait.UntilWithContext(ctx, func(context.Context) {
+		if key, ok := in.next(); ok {
+			queue.Add(ctrl.Request{NamespacedName: key})
 		}
-	}()
+	}, intakeEvery)
 	return nil
 }
 
