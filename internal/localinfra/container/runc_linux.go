@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -51,6 +52,11 @@ func (c Container) runcStart(ctx context.Context) error {
 // runcCreate gives runc a file for output: the container inherits it, and a
 // pipe would break when we exit.
 func (c Container) runcCreate(ctx context.Context, pidFile string) error {
+	// runc writes the file under this name first, and fails for good if it was killed before renaming it.
+	draft := filepath.Join(filepath.Dir(pidFile), "."+filepath.Base(pidFile))
+	if err := os.RemoveAll(draft); err != nil {
+		return err
+	}
 	console, err := c.newConsoleLog()
 	if err != nil {
 		return err

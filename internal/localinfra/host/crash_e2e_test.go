@@ -134,6 +134,18 @@ func TestCrashWithinRunc(t *testing.T) {
 	}
 }
 
+// The moments at which runc has written one of these are too short to aim at.
+func TestCrashWhileRuncReportsThePID(t *testing.T) {
+	for _, file := range []string{".pid", "pid"} {
+		t.Run(file, func(t *testing.T) {
+			f := newFixture(t)
+			require.True(t, crash{Fixture: *f, Path: filepath.Join(f.containers().Root(), "cp", "exec.fifo")}.happens(t))
+			require.NoError(t, os.WriteFile(filepath.Join(f.container("cp").Bundle, file), nil, 0o600))
+			requireOneWorkingMachine(t, f)
+		})
+	}
+}
+
 func requireOneWorkingMachine(t *testing.T, f *fixture) {
 	t.Helper()
 	require.Equal(t, f.up(t).hub().Subnet.Machine(0), f.boot(t, "cp").Address)
