@@ -171,7 +171,13 @@ func (h inPods) attends() {
 func (h inPods) removes() {
 	require.NoError(h, h.admin.Delete(h.Context(), widget(ipamName, "v2", "old", "")))
 	h.must(h.applying("", "--yes")...)
-	assert.Empty(h, h.w.Kubectl(h, "get", "deployments,pods,services,secrets", "-n", "ipam-in-cluster-system", "-o", "name"))
+	left := func(what ...string) string {
+		return h.w.Kubectl(h, append([]string{"get", "-n", "ipam-in-cluster-system", "-o", "name"}, what...)...)
+	}
+	assert.Empty(h, left("deployments,services,secrets"))
+	assert.Empty(h, left("pods", "--field-selector", "status.phase!=Succeeded,status.phase!=Failed"))
+	// The kubelet removes an ended pod in its own time.
+	harness.Eventually(h, func(c *assert.CollectT) { assert.Empty(c, left("pods")) })
 	assert.False(h, h.exists(crd("widgets.ipam-in-cluster.example.org")))
 	assert.ElementsMatch(h, h.builtInEntries(), h.inventory())
 	assert.NotContains(h, h.w.Kubectl(h, "get", "secrets,clusterroles,clusterrolebindings", "-n", incluster.Namespace), "slipway.release-")
