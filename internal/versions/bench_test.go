@@ -19,16 +19,13 @@ const (
 // BenchmarkSolve asks for every component at once, and fails if a target is missed. Under the
 // declared policy they clash, so that case includes finding the rules and the nearest request.
 func BenchmarkSolve(b *testing.B) {
-	hub := func(c Component) bool {
-		return slices.Contains([]string{roleCore, "kubernetes", "distribution"}, c.Role)
-	}
 	sizes := []struct {
 		name      string
 		catalogue *Catalogue
 	}{
 		{"builtin", Builtin()},
-		{"10x-components", grown(b, hub)},
-		{"10x-releases", grown(b, func(Component) bool { return true })},
+		{"10x-components", grown(b, isHub)},
+		{"10x-releases", grown(b, anyComponent)},
 	}
 	for _, policy := range []Policy{PolicyContract, PolicyDeclared} {
 		var builtin time.Duration
@@ -55,6 +52,21 @@ func BenchmarkSolve(b *testing.B) {
 		}
 	}
 }
+
+// The benchmark is run seldom, so this tells of a rule that its catalogues break.
+func TestTheBenchmarksCataloguesAreValid(t *testing.T) {
+	_, builtin := everything(Builtin())
+	for _, deepen := range []func(Component) bool{isHub, anyComponent} {
+		_, releases := everything(grown(t, deepen))
+		require.Greater(t, releases, (growth-1)*builtin)
+	}
+}
+
+func isHub(c Component) bool {
+	return slices.Contains([]string{roleCore, "kubernetes", "distribution"}, c.Role)
+}
+
+func anyComponent(Component) bool { return true }
 
 func everything(c *Catalogue) (request Request, releases int) {
 	request = Request{}
@@ -94,7 +106,7 @@ func grown(tb testing.TB, deepen func(Component) bool) *Catalogue {
 func withMorePatches(c Component) Component {
 	c.Releases = slices.Clone(c.Releases)
 	for i, list := range c.Releases {
-		c.Releases[i].Versions = nil
+		c.Releases[i].Versions, c.Releases[i].SHA256 = nil, ""
 		for _, v := range list.Versions {
 			for n := range growth {
 				if v.exact() {
