@@ -6,14 +6,13 @@ import (
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 )
 
 const (
@@ -104,8 +103,7 @@ func ensureTenantRole(ctx context.Context, c client.Client, name v1.TenantRole) 
 
 // ensureRole writes a ClusterRole only if it differs, and undoes whatever was added to it.
 func ensureRole(ctx context.Context, c client.Client, name string, rules []rbacv1.PolicyRule) error {
-	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err := retry.OnError(retry.DefaultRetry, lostRace, func() error {
+	err := again.OnRace(func() error {
 		role := &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		_, err := controllerutil.CreateOrUpdate(ctx, c, role, func() error {
 			role.Rules, role.AggregationRule = (&rbacv1.ClusterRole{Rules: rules}).DeepCopy().Rules, nil

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/records"
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
@@ -113,7 +113,7 @@ func (r *Restore) writeCluster(ctx context.Context, c *Cluster) error {
 	if revision == nil {
 		return nil
 	}
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	return again.OnConflict(func() error {
 		stored, err := r.writer.api.Get(ctx, revision)
 		if err != nil {
 			return err

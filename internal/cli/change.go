@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -120,7 +120,7 @@ func (a *app) finish(ctx context.Context, m *manager, o changeOptions, result ap
 
 // update stores an edit, unless someone has asked something else of the cluster since it was read.
 func (m *manager) update(ctx context.Context, read, next *v1.ManagedCluster) error {
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	return again.OnConflict(func() error {
 		var latest v1.ManagedCluster
 		if err := m.Get(ctx, client.ObjectKeyFromObject(read), &latest); err != nil {
 			return err

@@ -12,10 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	simv1 "github.com/slipway-k8s/slipway/api/simulator/v1alpha1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
@@ -91,7 +91,7 @@ func (f *clusterFaults) read(ctx context.Context) error {
 // edit changes the faults, and returns once the simulator has put them in effect.
 func (f *clusterFaults) edit(ctx context.Context, change func([]simv1.Fault) []simv1.Fault) error {
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err := retry.OnError(faultRetry, raced, func() error {
+	err := again.While(faultRetry, raced, func() error {
 		if err := f.read(ctx); err != nil {
 			return err
 		}

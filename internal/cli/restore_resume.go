@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/finding"
 )
 
@@ -103,7 +103,7 @@ func (m *manager) putBack(ctx context.Context, held, resumed []v1.ClusterRevisio
 
 // setHold replaces a cluster's hold, provided that it is still the same cluster.
 func (m *manager) setHold(ctx context.Context, revision *v1.ClusterRevision, hold *v1.Hold) error {
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	err := again.OnConflict(func() error {
 		var latest v1.ClusterRevision
 		if err := m.Get(ctx, client.ObjectKeyFromObject(revision), &latest); err != nil {
 			return err

@@ -7,10 +7,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -42,7 +42,7 @@ func (m *manager) store(ctx context.Context, object spec.Object) (outcome, error
 	// Server-side apply keeps fields that another tool set, such as a group added
 	// with "kubectl edit". The plan was for the file, so the spec is set whole, in one write.
 	if !isNew {
-		err = retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		err = again.OnConflict(func() error {
 			stored := spec.New(ref.Kind)
 			if err := m.Get(ctx, keyOf(ref), stored); err != nil || spec.SameSpec(stored, object) {
 				return err

@@ -9,7 +9,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	clientretry "k8s.io/client-go/util/retry"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
@@ -22,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/autoscaler"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/names"
@@ -146,7 +146,7 @@ func (r *autoscalerReconciler) publish(ctx context.Context, cluster *v1.ManagedC
 		return nil
 	}
 	// The cluster may have changed often while an image was fetched.
-	return client.IgnoreNotFound(clientretry.RetryOnConflict(clientretry.DefaultBackoff, func() error {
+	return client.IgnoreNotFound(again.OnConflict(func() error {
 		latest := &v1.ManagedCluster{}
 		if err := r.live.Get(ctx, client.ObjectKeyFromObject(cluster), latest); err != nil || latest.UID != cluster.UID {
 			return err

@@ -12,13 +12,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/retry"
 	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	localv1 "github.com/slipway-k8s/slipway/api/local/v1alpha1"
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/autoscaler"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/test/harness"
@@ -58,7 +58,7 @@ func (s scaler) scaleGroup(of cluster, group string, count int) error {
 }
 
 func (s scaler) edit(name string, change func(*clusterv1.Machine), options ...client.UpdateOption) error {
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+	return again.OnConflict(func() error {
 		machine := &clusterv1.Machine{ObjectMeta: inDefault(name)}
 		require.NoError(s, s.Get(s.Context(), client.ObjectKeyFromObject(machine), machine))
 		change(machine)

@@ -9,12 +9,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/plane/pki"
 )
 
@@ -46,8 +45,7 @@ func (i Issuer) Serving(ctx context.Context, secret client.ObjectKey, hosts []st
 }
 
 func (i Issuer) ensure(ctx context.Context, key client.ObjectKey, authority []byte, renew func(pki.Pair) (pki.Pair, error)) (pair pki.Pair, _ error) {
-	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err := retry.OnError(retry.DefaultRetry, lostRace, func() (err error) {
+	err := again.OnRace(func() (err error) {
 		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Labels: maps.Clone(i.Labels)}, Type: corev1.SecretTypeTLS}
 		if err := i.Client.Get(ctx, key, secret); client.IgnoreNotFound(err) != nil {
 			return err
