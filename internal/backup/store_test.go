@@ -1,22 +1,16 @@
 package backup_test
 
 import (
-	"context"
 	"encoding/pem"
 	"errors"
 	"io"
-	"net"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
 
-	"github.com/minio/minio-go/v7"
-	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -26,41 +20,19 @@ import (
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
-const accessKey, secretKey = "slipway", "a secret of the test"
-
 func loginWith(secret string) map[string][]byte {
 	return backup.LoginFrom(func(name string) string {
-		return map[string]string{"AWS_ACCESS_KEY_ID": accessKey, "AWS_SECRET_ACCESS_KEY": secret}[name]
+		return map[string]string{"AWS_ACCESS_KEY_ID": harness.S3AccessKey, "AWS_SECRET_ACCESS_KEY": secret}[name]
 	})
 }
 
 // startMinIO runs the real server with the bucket "backups", behind TLS from a private authority.
 func startMinIO(t *testing.T) backup.S3 {
 	t.Helper()
-	program, err := exec.LookPath("minio")
-	harness.Need(t, err == nil, "this test needs minio on PATH; conda-forge has it as minio-server")
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	address := listener.Addr().String()
-	require.NoError(t, listener.Close())
-
-	server := exec.CommandContext(context.Background(), program, "server", "--quiet", "--address", address, t.TempDir())
-	server.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH"), "MINIO_ROOT_USER=" + accessKey, "MINIO_ROOT_PASSWORD=" + secretKey, "MINIO_UPDATE=off", "MINIO_BROWSER=off"}
-	require.NoError(t, server.Start())
-	t.Cleanup(func() {
-		_ = server.Process.Kill()
-		_ = server.Wait()
-	})
-	admin, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(accessKey, secretKey, ""), MaxRetries: 1})
-	require.NoError(t, err)
-	harness.Eventually(t, func(c *assert.CollectT) {
-		assert.NoError(c, admin.MakeBucket(t.Context(), "backups", minio.MakeBucketOptions{}))
-	})
-
-	front := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address}))
+	front := httptest.NewTLSServer(httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: harness.StartMinIO(t, "127.0.0.1")}))
 	t.Cleanup(front.Close)
 	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})
-	return backup.S3{S3Server: v1.S3Server{URL: front.URL, CABundle: string(authority)}, Login: loginWith(secretKey)}
+	return backup.S3{S3Server: v1.S3Server{URL: front.URL, CABundle: string(authority)}, Login: loginWith(harness.S3SecretKey)}
 }
 
 func TestAFolder(t *testing.T) { checkStore(t, filepath.Join(t.TempDir(), "new folder"), backup.S3{}) }
@@ -126,7 +98,7 @@ func TestAScheduleWithAMistakeIsRefused(t *testing.T) {
 		"is no certificate":     func(_ *v1.BackupScheduleSpec, s3 *backup.S3) { s3.CABundle = "text" },
 	} {
 		spec := v1.BackupScheduleSpec{To: "s3://backups", Every: "1h", KeepFor: "24h", Recipients: []string{key}}
-		s3 := backup.S3{S3Server: v1.S3Server{URL: "https://127.0.0.1:1"}, Login: loginWith(secretKey)}
+		s3 := backup.S3{S3Server: v1.S3Server{URL: "https://127.0.0.1:1"}, Login: loginWith(harness.S3SecretKey)}
 		spoil(&spec, &s3)
 		_, _, _, err := backup.OpenSchedule(spec, s3)
 		assert.ErrorContains(t, err, says)

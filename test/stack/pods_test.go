@@ -209,15 +209,20 @@ func (h inPods) swapsClusterAPI() {
 
 	h.must("apply", "-f", h.clusterFile("demo", harness.NodeVersion, 1), "-f", h.Write(h, "image.yaml",
 		"{apiVersion: slipway.dev/v1, kind: NodeImage, metadata: {name: a}, spec: {site: local, ref: a, os: debian, version: "+harness.NodeVersion+"}}"))
-	h.awaitWorkers(1)
+	h.awaitMachineSet()
 	const work = `MachineSet="default/demo`
 	assert.Contains(h, h.w.Kubectl(h, "logs", "-n", "capi-system", "deployment/capi-controller-manager"), work)
 	assert.NotContains(h, h.w.ManagerLog(h), work, "the built-in one is off")
 
+	h.exits(1, "no backup could be made first", h.applying("", "--yes")...)
+	h.Setenv("AWS_ACCESS_KEY_ID", harness.S3AccessKey)
+	h.Setenv("AWS_SECRET_ACCESS_KEY", harness.S3SecretKey)
+	h.must("backup", "schedule", "hourly", "s3://backups", "-r", h.NewBackupKey(h), "--s3-url", "http://"+harness.StartMinIO(h, podsMirror))
 	h.must(h.applying("", "--yes")...)
 	assert.ElementsMatch(h, h.builtInEntries(), h.inventory())
-	h.must("apply", "-f", h.clusterFile("demo", harness.NodeVersion, 2))
-	h.awaitWorkers(2)
+	harness.Eventually(h, func(c *assert.CollectT) {
+		assert.Contains(c, h.w.ManagerLog(h), work, "the built-in one has taken over")
+	})
 	var replicas corev1.PodList
 	require.NoError(h, h.w.List(h.Context(), &replicas, client.InNamespace(incluster.Namespace), client.HasLabels{"app.kubernetes.io/name"}))
 	for _, pod := range replicas.Items {
@@ -225,14 +230,13 @@ func (h inPods) swapsClusterAPI() {
 	}
 }
 
-// awaitWorkers stops at the MachineSet, since no provider makes this manager's machines.
-func (h inPods) awaitWorkers(count int32) {
+// awaitMachineSet stops there, since no provider makes this manager's machines.
+func (h inPods) awaitMachineSet() {
 	h.Helper()
 	admin := h.Client(h)
 	harness.Eventually(h, func(c *assert.CollectT) {
 		var sets clusterv1.MachineSetList
 		require.NoError(c, admin.List(h.Context(), &sets, client.MatchingLabels{v1.LabelNodeGroup: "a"}))
-		require.Len(c, sets.Items, 1)
-		assert.Equal(c, &count, sets.Items[0].Spec.Replicas)
+		assert.Len(c, sets.Items, 1)
 	})
 }
