@@ -51,6 +51,10 @@ linters:
           files: ["$all", "!**/internal/installer/helm/**"]
           deny:
             - {pkg: helm.sh/helm/, desc: a chart runs only in the installer's process}
+        retry:
+          files: ["$all", "!**/internal/again/**"]
+          deny:
+            - {pkg: k8s.io/client-go/util/retry, desc: "it takes a cancelled write for done; use internal/again"}
         api:
           files: ["**/api/v1/**", "**/api/local/**", "**/api/simulator/**"]
           deny:
@@ -64,6 +68,7 @@ linters:
             - "**/internal/explain/**"
             - "**/internal/finding/**"
             - "**/internal/ledger/**"
+            - "**/internal/magnum/label/**"
             - "**/internal/names/**"
             - "**/internal/plan/**"
             - "**/internal/render/**"
@@ -82,6 +87,7 @@ linters:
             - github.com/slipway-k8s/slipway/internal/explain
             - github.com/slipway-k8s/slipway/internal/finding
             - github.com/slipway-k8s/slipway/internal/ledger
+            - github.com/slipway-k8s/slipway/internal/magnum/label
             - github.com/slipway-k8s/slipway/internal/names
             - github.com/slipway-k8s/slipway/internal/plan$
             - github.com/slipway-k8s/slipway/internal/render
@@ -103,7 +109,7 @@ linters:
             - {pkg: os, desc: pure packages have no files}
             - {pkg: math/rand, desc: pure packages have no chance}
         sites:
-          files: ["**/internal/**", "!**/internal/site/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/site/**", "!**/internal/magnum/**", "!$test"]
           deny:
             - {pkg: github.com/slipway-k8s/slipway/internal/site/local, desc: reach a site through site.Provider}
             - {pkg: github.com/slipway-k8s/slipway/internal/site/proxmox, desc: reach a site through site.Provider}

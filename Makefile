@@ -46,6 +46,10 @@ test-openstack: build ## Run the OpenStack site, and then its real provider, aga
 	go build -C test/upstream/openstack -ldflags='-s -w' -o $(CURDIR)/bin/upstream/ tool
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags openstack -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/openstack
 
+.PHONY: test-magnum
+test-magnum: build ## Drive the Magnum API with its real clients and tempest, against real OpenStack services (as root)
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags openstack -parallel 4 -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/magnum
+
 .PHONY: test-vsphere
 test-vsphere: build ## Run the real vSphere provider against govmomi's vCenter simulator (as root)
 	go build -C test/upstream/vsphere -ldflags='-s -w' -o $(CURDIR)/bin/upstream/ tool
@@ -54,6 +58,10 @@ test-vsphere: build ## Run the real vSphere provider against govmomi's vCenter s
 .PHONY: soak
 soak: build ## Hold many more random changes to their plans
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -v -timeout 60m ./test/simulated -run ThePlanIsWhatHappens -seed 2 -seeds 3 -rounds 12
+
+.PHONY: fuzz
+fuzz: ## Fuzz the Magnum API's parsers
+	for target in FuzzLiteral FuzzPatch; do go test -run '^$$' -fuzz $$target -fuzztime 1m ./internal/magnum/wire || exit; done
 
 .PHONY: e2e e2e-long
 e2e: ## Run the tests on real nodes (as root)
@@ -71,6 +79,10 @@ bench: build node-binaries ## Measure the plane against upstream's parts, the ti
 FLEET ?= 100
 bench-fleet: build ## Measure 10 and 100 simulated clusters; with FLEET=1000, 100 and 1,000
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench Fleet -benchtime 1x -timeout 4h ./test/bench -fleet $(FLEET)
+
+.PHONY: bench-magnum
+bench-magnum: build ## Measure the Magnum API beside Magnum's own, with 1,000 clusters (as root)
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags openstack -run '^$$' -bench . -benchtime 1x -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/magnum
 
 .PHONY: bench-versions
 bench-versions: ## Measure the version solver

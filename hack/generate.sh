@@ -20,7 +20,7 @@ go run ./hack/clusterapigen "$staged"
 rm internal/install/crds/*.yaml
 cp -r "$staged"/* internal/install/
 
-go run ./hack/docsgen docs/cli.md
+go run ./hack/docsgen docs
 
 if [[ ${1:-} == --check ]] && ! diff <(echo "$before") <(checksums); then
   echo "The files above were not current. They are now: commit them." >&2

@@ -13,6 +13,8 @@ const (
 	AnnotationStackChange = "slipway.dev/stack-change"
 	// AnnotationWasDeleting marks a restored Machine whose deletion had begun.
 	AnnotationWasDeleting = "slipway.dev/was-deleting"
+	// AnnotationForgotten marks a ManagedCluster whose deletion leaves all that it has at its site.
+	AnnotationForgotten = "slipway.dev/forgotten"
 	// LabelRuns is on what a manager in Kubernetes makes in order to run, and so would make again.
 	LabelRuns = "slipway.dev/runs"
 	// RestoreFieldManager writes a backup's objects. Admission takes those as they are.

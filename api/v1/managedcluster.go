@@ -52,6 +52,13 @@ type ManagedClusterSpec struct {
 	// +optional
 	Image string `json:"image,omitempty"`
 
+	// Images declares images that only this cluster has, where the Site allows it.
+	// The cluster and its groups take one by its name, as they would a NodeImage.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	Images []OwnImage `json:"images,omitempty"`
+
 	// ControlPlane describes the machines that run the API server and etcd.
 	// +optional
 	ControlPlane ControlPlane `json:"controlPlane,omitzero"`

@@ -52,6 +52,26 @@ type NodeImageSpec struct {
 	Source ImageSource `json:"source,omitzero"`
 }
 
+// OwnImage is an image that one cluster declares for itself.
+type OwnImage struct {
+	// Name is what the cluster calls it.
+	Name string `json:"name"`
+	// Ref is the site's own name for it.
+	Ref string `json:"ref"`
+	// Version is the exact version of the kubelet inside.
+	Version string `json:"version"`
+	// OS is debian, ubuntu, rocky or flatcar.
+	OS string `json:"os"`
+	// Arch is amd64 or arm64. Default: amd64.
+	// +optional
+	Arch string `json:"arch,omitempty"`
+}
+
+// At returns what a NodeImage would declare of it.
+func (i OwnImage) At(site string) NodeImageSpec {
+	return NodeImageSpec{Site: site, Ref: i.Ref, Version: i.Version, OS: i.OS, Arch: i.Arch}
+}
+
 // ImageSource is a prebuilt image: qcow2 or raw, or for vSphere an OVA. It may be compressed.
 type ImageSource struct {
 	// URL is its http or https address.

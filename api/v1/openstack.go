@@ -22,7 +22,7 @@ type OpenStackSite struct {
 	OpenStackSettings `json:",inline"`
 
 	// AllowedOverrides names the settings that a cluster may change. Default:
-	// bootVolume, containerVolume, controlPlaneZones, etcdVolume, keyPair and serverGroup.
+	// bootVolume, containerVolume, controlPlaneZones, etcdVolume, keyPair and serverGroup; with magnum, all.
 	// +optional
 	// +listType=atomic
 	AllowedOverrides []string `json:"allowedOverrides,omitempty"`
@@ -72,6 +72,10 @@ type OpenStackSettings struct {
 	// FloatingIP gives the API an address on the external network. Default: true if there is one.
 	// +optional
 	FloatingIP *bool `json:"floatingIP,omitempty"`
+
+	// APIProxy has the manager reach an API that has no floating IP through "slipway api-proxy". Default: false.
+	// +optional
+	APIProxy *bool `json:"apiProxy,omitempty"`
 
 	// ControlPlaneZones lists the availability zones that the control plane is spread over. Default: Nova chooses.
 	// +optional
@@ -128,4 +132,7 @@ type Volume struct {
 	// InMachineZone makes it in the Cinder zone that has the name of its machine's. Default: Cinder chooses.
 	// +optional
 	InMachineZone bool `json:"inMachineZone,omitempty"`
+	// Zone names the Cinder zone instead.
+	// +optional
+	Zone string `json:"zone,omitempty"`
 }

@@ -44,6 +44,10 @@ type SiteSpec struct {
 	// +optional
 	VSphere *VSphereSite `json:"vsphere,omitempty"`
 
+	// Magnum serves OpenStack's container-infra API, whose clusters run at this site.
+	// +optional
+	Magnum *Magnum `json:"magnum,omitempty"`
+
 	// Credentials names a Secret in slipway-system, which "slipway site login" makes.
 	// +optional
 	Credentials string `json:"credentials,omitempty"`
@@ -64,7 +68,7 @@ type SiteSpec struct {
 	// +listType=atomic
 	NTP []string `json:"ntp,omitempty"`
 
-	// AllowedOverrides lists which of registry and proxy a cluster may set for itself. Default: neither.
+	// AllowedOverrides lists which of registry, proxy and images a cluster may set for itself. Default: none, or with magnum all.
 	// +optional
 	// +listType=atomic
 	AllowedOverrides []string `json:"allowedOverrides,omitempty"`
@@ -75,7 +79,7 @@ type SiteSpec struct {
 	Networks []SiteNetwork `json:"networks,omitempty"`
 
 	// AllowedNamespaces lists the namespaces whose clusters may use the site.
-	// Default: only "default".
+	// Default: only "default". With magnum, those of the projects may too.
 	// +optional
 	// +listType=set
 	AllowedNamespaces []string `json:"allowedNamespaces,omitempty"`

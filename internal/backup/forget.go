@@ -9,6 +9,7 @@ import (
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/records"
 )
 
@@ -27,7 +28,11 @@ func Forget(ctx context.Context, api *records.API, objects []*records.Object) er
 	slices.Reverse(parts)
 	// Without its revision, a ManagedCluster that is not being deleted would be made anew.
 	for _, managed := range of(records.ManagedCluster) {
-		if err := api.Delete(ctx, managed); client.IgnoreNotFound(err) != nil {
+		err := api.PatchMetadata(ctx, managed, map[string]any{"annotations": map[string]string{v1.AnnotationForgotten: ""}})
+		if err == nil {
+			err = api.Delete(ctx, managed)
+		}
+		if client.IgnoreNotFound(err) != nil {
 			return fmt.Errorf("forgetting %s: %w", managed.Ref(), err)
 		}
 	}

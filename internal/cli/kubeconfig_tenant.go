@@ -23,9 +23,18 @@ type tenantCredential struct {
 }
 
 func (a *app) newTenantCredential(m *manager, role v1.TenantRole) (tenantCredential, error) {
+	server, err := a.serverFromOutside(m)
+	return tenantCredential{server, &v1.TenantAccess{
+		ObjectMeta: metav1.ObjectMeta{Namespace: m.namespace, GenerateName: string(role) + "-"},
+		Spec:       v1.TenantAccessSpec{Role: role},
+	}}, err
+}
+
+// serverFromOutside says how other hosts reach the manager.
+func (a *app) serverFromOutside(m *manager) (*clientcmdapi.Cluster, error) {
 	server, err := m.server()
 	if err != nil {
-		return tenantCredential{}, err
+		return nil, err
 	}
 	if home, err := plane.FindHome(a.Getenv); err == nil {
 		if config, err := home.Config(); err == nil && config.Server() == server.Server {
@@ -34,10 +43,7 @@ func (a *app) newTenantCredential(m *manager, role v1.TenantRole) (tenantCredent
 			server.Server, server.TLSServerName = outsideAddress(config, own)
 		}
 	}
-	return tenantCredential{server, &v1.TenantAccess{
-		ObjectMeta: metav1.ObjectMeta{Namespace: m.namespace, GenerateName: string(role) + "-"},
-		Spec:       v1.TenantAccessSpec{Role: role},
-	}}, nil
+	return server, nil
 }
 
 // server says how the manager is reached, without referring to any file.

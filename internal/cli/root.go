@@ -102,7 +102,7 @@ $XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"The management plane:", []*cobra.Command{a.up(), a.down(), a.status(), a.supportBundle(), a.fault()}},
+		{"The management plane:", []*cobra.Command{a.up(), a.down(), a.status(), a.supportBundle(), a.fault(), a.apiProxy()}},
 		{"Keeping and moving the manager:", []*cobra.Command{a.backup(), a.restore(), a.forget(), a.install(), a.move()}},
 		{"Files, sites and images:", []*cobra.Command{a.initialize(), a.validate(), a.render(), a.site(), a.image(), a.mirror()}},
 		{"Changing clusters:", []*cobra.Command{a.plan(), a.apply(), a.approve(), a.upgrade(), a.scale(), a.replace(), a.pause(), a.resume(), a.delete()}},

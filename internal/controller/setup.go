@@ -14,9 +14,11 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/access"
+	"github.com/slipway-k8s/slipway/internal/apiproxy"
 	"github.com/slipway-k8s/slipway/internal/component"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/installer"
+	"github.com/slipway-k8s/slipway/internal/magnum"
 	"github.com/slipway-k8s/slipway/internal/metrics"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/versions"
@@ -77,6 +79,8 @@ func Setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		stackReconciler{base: shared}.setup(mgr),
 		planReconciler{shared}.setup(mgr),
 		access.Setup(mgr, options.Workloads),
+		magnum.Setup(ctx, mgr, options.Providers),
+		apiproxy.Setup(mgr, options.Providers),
 		mgr.Add(&metrics.Fleet{Cache: mgr.GetCache(), Catalogue: options.Catalogue, Simulated: options.Simulated}),
 	)
 }

@@ -48,6 +48,9 @@ func Credentials(clusterID string) string { return "site-credentials-" + cluster
 // JournalKey names the Secret that seals what a cluster holds of its own records.
 func JournalKey(clusterID string) string { return "journal-key-" + clusterID }
 
+// ProxiedAPI is the TLS server name by which an agent tells a cluster's API from others. No DNS has it.
+func ProxiedAPI(clusterID string) string { return clusterID + ".api-proxy.slipway.internal" }
+
 // Addon names a ClusterAddon. Neither part can hold a dot, so no two share a name.
 func Addon(cluster, addon string) string { return cluster + "." + addon }
 

@@ -76,7 +76,7 @@ func (r *reading) everything(ctx context.Context) error {
 		inUse.Insert(object.Namespace)
 	}
 	err := r.list(ctx, Namespace, "", func(o *Object) bool {
-		return inUse.Has(o.Name) || metav1.HasLabel(o.ObjectMeta, clusterv1.ProviderNameLabel)
+		return inUse.Has(o.Name) || metav1.HasLabel(o.ObjectMeta, clusterv1.ProviderNameLabel) || metav1.HasLabel(o.ObjectMeta, v1.LabelMagnumProject)
 	})
 	if err != nil {
 		return err

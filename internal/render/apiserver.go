@@ -13,6 +13,7 @@ import (
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -73,7 +74,11 @@ func (b *builder) apiServer() (server bootstrapv1.APIServer, files []bootstrapv1
 			{Name: "audit-log", HostPath: auditLogDir, MountPath: auditLogDir, PathType: corev1.HostPathDirectoryOrCreate},
 		}
 	}
-	server.CertSANs = asSet(slices.Concat(asked.CertSANs, []string{b.Revision.Cluster.Network.EndpointName}))
+	more := []string{b.Revision.Cluster.Network.EndpointName}
+	if b.infrastructure.ProxiedNetwork != nil {
+		more = append(more, names.ProxiedAPI(b.Revision.ID))
+	}
+	server.CertSANs = asSet(slices.Concat(asked.CertSANs, more))
 	server.ExtraArgs = args(own, asked.Component)
 	return server, files
 }

@@ -52,6 +52,12 @@ func (c *resolver) chooseImage(w wish) (v1.ChosenImage, bool) {
 	if !ok || !c.goesForward(w, asked) {
 		return v1.ChosenImage{}, false
 	}
+	if own := spec.OwnImage(&c.Revision.Cluster, w.image); own != nil {
+		// Its own mistakes are reported where it is declared.
+		image := v1.ChosenImage{Name: own.Name, Spec: spec.DefaultImage(own.Spec)}
+		chosen := spec.ChooseImage(w.report, w.report, &v1.ManagedClusterSpec{Site: own.Spec.Site, Version: w.version, Image: w.image}, []*v1.NodeImage{own}, false)
+		return image, chosen != nil && c.goesForward(w, versionOf(image))
+	}
 	var settled []v1.ChosenImage
 	if c.Running != nil && !c.refresh {
 		settled = append(settled, c.Running.ImageOf(w.group))

@@ -131,7 +131,7 @@ func (c *resolver) resolve() bool {
 	spec.WarnOfOtherOverrides(c.report, &asked, c.Provider.Kind())
 	c.Provider.ValidateCluster(c.report.Field("spec"), &c.Revision.Site, &asked)
 	c.checkOwnCredentials()
-	c.checkOwnEgress()
+	c.checkOverrides()
 	c.takeRequest()
 	if hasImages {
 		c.pinAutoscalers()
@@ -170,7 +170,7 @@ func (c *resolver) findTemplate() (*v1.ManagedClusterSpec, bool) {
 
 func (c *resolver) findAllowedSite(name string) {
 	c.at = c.findSite(c.report, name)
-	if c.at != nil && !slices.Contains(spec.AllowedNamespaces(&c.at.Spec), c.Object.Namespace) {
+	if c.at != nil && !spec.AllowsNamespace(&c.at.Spec, c.Object.Namespace) {
 		// The Site's edit may be in the same commit as the cluster.
 		c.missing(c.report).Field("spec.site").Error(
 			fmt.Sprintf("site %s does not allow clusters in namespace %s", finding.Quote(name), finding.Quote(c.Object.Namespace)),

@@ -230,7 +230,7 @@ func machineSettings(settings *v1.SiteSpec) v1.SiteSpec {
 	recorded := *settings.DeepCopy()
 	recorded.AllowedNamespaces, recorded.AllowedPatches, recorded.Credentials = nil, nil, ""
 	recorded.AllowedRepositories, recorded.WorkloadCredentials = nil, ""
-	recorded.AllowedOverrides = nil
+	recorded.AllowedOverrides, recorded.Magnum = nil, nil
 	for i := range recorded.Networks {
 		network := &recorded.Networks[i]
 		network.EndpointAddresses, network.NodeAddresses, network.ServiceAddresses, network.ServiceAddressesPerCluster = nil, nil, nil, nil

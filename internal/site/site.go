@@ -79,6 +79,8 @@ type Infrastructure struct {
 	MachineSpec func(group string, size v1.MachineSize) any
 	// KeepControlPlane says that the cluster would not survive a new control-plane machine, so none comes for new certificates.
 	KeepControlPlane bool
+	// ProxiedNetwork, if the API is reached through an agent, is the path of its network's ID in the infrastructure cluster.
+	ProxiedNetwork []string
 
 	// Registration is how kubeadm registers every node.
 	Registration bootstrapv1.NodeRegistrationOptions

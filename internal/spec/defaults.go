@@ -2,6 +2,8 @@ package spec
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -48,12 +50,16 @@ func DefaultImage(image v1.NodeImageSpec) v1.NodeImageSpec {
 	return image
 }
 
-// AllowedNamespaces lists the namespaces whose clusters may use a site.
-func AllowedNamespaces(site *v1.SiteSpec) []string {
-	if len(site.AllowedNamespaces) == 0 {
-		return []string{metav1.NamespaceDefault}
-	}
-	return site.AllowedNamespaces
+// AllowsNamespace reports whether a namespace's clusters may use a site.
+func AllowsNamespace(site *v1.SiteSpec, namespace string) bool {
+	return slices.Contains(site.AllowedNamespaces, namespace) ||
+		len(site.AllowedNamespaces) == 0 && namespace == metav1.NamespaceDefault ||
+		site.Magnum != nil && strings.HasPrefix(namespace, v1.MagnumNamespacePrefix)
+}
+
+// AllowsOverride reports whether a site leaves a field to its clusters.
+func AllowsOverride(site *v1.SiteSpec, field string) bool {
+	return slices.Contains(site.AllowedOverrides, field) || len(site.AllowedOverrides) == 0 && site.Magnum != nil
 }
 
 func withoutV(text string) string {

@@ -17,6 +17,7 @@ import (
 const (
 	OverrideRegistry = "registry"
 	OverrideProxy    = "proxy"
+	OverrideImages   = "images"
 )
 
 const (
@@ -39,8 +40,8 @@ func validateSiteEgress(r finding.Report, site *v1.SiteSpec) {
 			at.Error(finding.Quote(server)+" is not a time server", "give a lower-case DNS name or an IPv4 address, without a port")
 		}
 	})
-	validateEach(r.Field("allowedOverrides"), site.AllowedOverrides, 2, "overrides", func(at finding.Report, name string) {
-		validateChoice(at, name, OverrideRegistry, OverrideProxy)
+	validateEach(r.Field("allowedOverrides"), site.AllowedOverrides, 3, "overrides", func(at finding.Report, name string) {
+		validateChoice(at, name, OverrideRegistry, OverrideProxy, OverrideImages)
 	})
 }
 

@@ -105,8 +105,8 @@ func validateGroup(r finding.Report, group v1.NodeGroup) {
 		validateVersion(r.Field("version"), group.Version, versionExample)
 	}
 	validateLabelValue(r.Field("zone"), group.Zone)
-	validateNodeLabels(r.Field("labels"), group.Labels)
-	validateTaints(r.Field("taints"), group.Taints)
+	ValidateNodeLabels(r.Field("labels"), group.Labels)
+	ValidateTaints(r.Field("taints"), group.Taints)
 }
 
 // labelOwners says who else writes a label, or all with a prefix, and what to do instead.
@@ -119,7 +119,8 @@ var labelOwners = []struct{ prefix, cure string }{
 	{"beta.kubernetes.io/", "choose another prefix"},
 }
 
-func validateNodeLabels(r finding.Report, labels map[string]string) {
+// ValidateNodeLabels checks a group's.
+func ValidateNodeLabels(r finding.Report, labels map[string]string) {
 	if !validateCount(r, len(labels), maxLabels, "labels") {
 		return
 	}
@@ -134,7 +135,8 @@ func validateNodeLabels(r finding.Report, labels map[string]string) {
 	}
 }
 
-func validateTaints(r finding.Report, taints []v1.Taint) {
+// ValidateTaints checks a group's.
+func ValidateTaints(r finding.Report, taints []v1.Taint) {
 	if !validateCount(r, len(taints), maxLabels, "taints") {
 		return
 	}

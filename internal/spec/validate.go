@@ -39,6 +39,7 @@ func ValidateSite(r finding.Report, site *v1.Site) {
 	validateSiteForAddons(r.Field("spec"), &site.Spec)
 	ValidateSiteNetworks(r.Field("spec.networks"), site.Spec.Networks)
 	validateSiteEgress(r.Field("spec"), &site.Spec)
+	validateMagnum(r.Field("spec.magnum"), &site.Spec)
 	validateLabelValue(r.Field("spec.region"), site.Spec.Region)
 	validateAllowedPatches(r.Field("spec.allowedPatches"), site.Spec.AllowedPatches)
 }
@@ -51,6 +52,11 @@ func ValidateImage(r finding.Report, object *v1.NodeImage) {
 	image := DefaultImage(object.Spec)
 	r = r.Field("spec")
 	validateSiteName(r.Field("site"), image.Site)
+	validateImageContent(r, image)
+	validateImageSource(r, image)
+}
+
+func validateImageContent(r finding.Report, image v1.NodeImageSpec) {
 	if image.Ref == "" {
 		r.Field("ref").Error("a ref is required", "give the name that the image has at the site")
 	}
@@ -62,7 +68,6 @@ func ValidateImage(r finding.Report, object *v1.NodeImage) {
 	validateChoice(r.Field("os"), image.OS, Systems()...)
 	validateChoice(r.Field("arch"), image.Arch, "amd64", "arm64")
 	validateChoice(r.Field("bootstrap"), image.Bootstrap, "kubeadm")
-	validateImageSource(r, image)
 }
 
 // validateImageName also allows dots, since image names tend to hold a version.
@@ -112,6 +117,7 @@ func validateClusterSpec(r finding.Report, name string, given *v1.ManagedCluster
 	if cluster.Credentials != "" {
 		ValidateCredentialsName(r.Field("credentials"), cluster.Credentials)
 	}
+	validateOwnImages(r.Field("images"), cluster.Images)
 	validateControlPlane(r.Field("controlPlane"), cluster.ControlPlane)
 	if !validateCount(r.Field("nodeGroups"), len(cluster.NodeGroups), maxGroups, "node groups") {
 		return

@@ -4,9 +4,11 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,14 +19,17 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/utils/ptr"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/apiproxy"
 	"github.com/slipway-k8s/slipway/internal/incluster"
 	"github.com/slipway-k8s/slipway/internal/install"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
@@ -48,6 +53,7 @@ func TestTheManagerAsPods(t *testing.T) {
 	p.InstallManager(t, "host")
 	require.True(t, t.Run("both replicas serve", h.bothServe))
 	require.True(t, t.Run("the fewest rights are enough for a cluster", h.fewestRights))
+	require.True(t, t.Run("and for the API proxy and the Magnum API", h.proxyAndMagnum))
 	require.True(t, t.Run("the other replica takes over from a killed leader", h.takeOver))
 	require.True(t, t.Run("lost certificates are made anew", h.lostCertificates))
 	require.True(t, t.Run("a manager that is down locks nothing else", h.locksNothing))
@@ -157,6 +163,34 @@ func (h hosted) fewestRights(t *testing.T) {
 	result := h.manager.Run(t, "stack", "apply", "ipam-in-cluster", "--yes")
 	assert.Contains(t, result.Stderr, "this manager may not install providers")
 	assert.NotContains(t, h.w.ManagerLog(t), "forbidden")
+}
+
+// proxyAndMagnum goes as far as it can without a cloud.
+func (h hosted) proxyAndMagnum(t *testing.T) {
+	login := h.manager.Write(t, "agent.kubeconfig", h.manager.Must(t, "api-proxy", "login").Stdout)
+	ports, err := plane.FreePorts(t.Context(), 1)
+	require.NoError(t, err)
+	agent := h.host.Command("api-proxy", "--kubeconfig", login, "--name", "one", "--listen", fmt.Sprint("127.0.0.1:", ports[0]), "--namespaces", t.TempDir())
+	require.NoError(t, agent.Start())
+	defer func() { assert.NoError(t, errors.Join(agent.Process.Signal(syscall.SIGTERM), agent.Wait())) }()
+	harness.Eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, h.w.Kubectl(t, "get", "leases", "-n", apiproxy.Namespace, "--as", "system:serviceaccount:slipway-system:slipway"), "one")
+	})
+	h.w.Kubectl(t, "patch", "configmap", "routes", "-n", apiproxy.Namespace, "-p", "{}", "--as", "system:serviceaccount:slipway-system:slipway")
+
+	h.w.Kubectl(t, "create", "secret", "generic", "cloud", "-n", incluster.Namespace, "--from-literal", "project=p1", "--from-literal",
+		`clouds.yaml=clouds: {a: {auth: {auth_url: "https://127.0.0.1:1/v3", application_credential_id: a, application_credential_secret: b}}}`)
+	file := h.manager.Dir + "/" + h.manager.Write(t, "cloud.yaml", `{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: cloud},
+  spec: {credentials: cloud, openstack: {authURL: "https://127.0.0.1:1/v3", externalNetwork: public}, magnum: {publicURL: "https://cloud.example"}}}`)
+	h.w.Kubectl(t, "create", "-f", file)
+	pods := kubernetes.NewForConfigOrDie(h.w.Config).CoreV1().Pods(incluster.Namespace)
+	for _, pod := range h.replicas(t) {
+		harness.Eventually(t, func(c *assert.CollectT) {
+			_, err := pods.ProxyGet("http", pod.Name, "9511", "healthcheck", nil).DoRaw(t.Context())
+			assert.NoError(c, err)
+		})
+	}
+	h.w.Kubectl(t, "delete", "-f", file)
 }
 
 // killLeader gives the leader no chance to hand over, and returns its name. The ID is the host cluster's.

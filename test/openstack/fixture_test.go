@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/slipway-k8s/slipway/internal/site/openstack/openstacktest"
 	"github.com/slipway-k8s/slipway/test/harness"
 	"github.com/slipway-k8s/slipway/test/releases"
 )
@@ -39,4 +40,11 @@ spec:
     openstack: {version: %[2]s, image: %[3]q, manifest: %[1]q}
     openstack-resource-controller: {version: %[4]s, image: %[5]q, manifest: %[1]q}
 `, shop.Dir, provider.Version, providerImage, orc.Version, orcImage)))
+}
+
+// addLoopbackNetwork makes an external one, since Cluster API dials the API's floating IP. By its name, init takes it before the lab's own.
+func addLoopbackNetwork(admin openstacktest.User) string {
+	external := admin.Make("network", "v2.0/networks", "network", object{"name": "loopback", "router:external": true})
+	admin.Make("network", "v2.0/subnets", "subnet", object{"network_id": external, "ip_version": 4, "cidr": "127.0.2.0/24", "enable_dhcp": false})
+	return external
 }

@@ -28,7 +28,7 @@ const moreSettings = `  openstack:
     allowedOverrides: [controlPlaneZones, etcdVolume, network, subnet, keyPair, serverGroup, securityGroups]
 `
 
-const clusters = `
+const twoClusters = `
 {apiVersion: slipway.dev/v1, kind: ManagedCluster, metadata: {name: fresh}, spec: {site: openstack, version: "1.34", ` + harness.NoAddons + `,
   controlPlane: {size: {cpu: 3}}, openstack: {controlPlaneZones: [nova], etcdVolume: {size: 8Gi, type: fast}}}}
 ---
@@ -42,9 +42,7 @@ func TestTheProviderMakesAndRemovesServers(t *testing.T) {
 	lab := openstacktest.StartLab(t)
 	admin, alice, bob := lab.As(t, "admin"), lab.As(t, "alice"), lab.As(t, "bob")
 	image := admin.Upload("ubuntu-2404-kube-v1.34.3", object{"visibility": "public"})
-	// Cluster API dials the API's floating IP. By its name, init takes this network before the lab's own.
-	external := admin.Make("network", "v2.0/networks", "network", object{"name": "loopback", "router:external": true})
-	admin.Make("network", "v2.0/subnets", "subnet", object{"network_id": external, "ip_version": 4, "cidr": "127.0.2.0/24", "enable_dhcp": false})
+	external := addLoopbackNetwork(admin)
 	router := admin.Make("network", "v2.0/routers", "router", object{"external_gateway_info": object{"network_id": external}})
 	admin.Call(http.MethodPut, "network", "v2.0/routers/"+router+"/add_router_interface", object{"subnet_id": admin.List("network", "v2.0/subnets?name=private-subnet", "subnets")[0]["id"]})
 	bob.Make("compute", "os-keypairs", "keypair", object{"name": "laptop"})
@@ -65,7 +63,7 @@ func TestTheProviderMakesAndRemovesServers(t *testing.T) {
 	t.Setenv("OS_CLOUD", "bob")
 	require.Contains(t, p.Run(t, "site", "login", "--workloads", "--from", lab.Clouds).Stderr, "cannot follow to another project")
 	p.Must(t, "site", "login", "--from", lab.Clouds, "--secret-name", "bob")
-	p.Must(t, "apply", "-f", p.Write(t, "clusters.yaml", "---"+clusters))
+	p.Must(t, "apply", "-f", p.Write(t, "clusters.yaml", "---"+twoClusters))
 
 	fresh := awaitServer(t, alice, "fresh")
 	assert.Equal(t, "m1.large", fresh["flavor"].(object)["original_name"])

@@ -30,7 +30,10 @@ rules:
   # Each cluster's keys, and the lock on its first machine, are in its tenant's namespace.
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch, delete]}
-  - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, patch]}
+  # The Magnum API makes one for each project.
+  - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch, create, patch]}
+  # The agents of "slipway api-proxy".
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
   - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [get, list, watch, create, patch]}
   # It installs its own CRDs, webhooks and policy, and may write no others.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
@@ -124,7 +127,6 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations, validatingadmissionpolicies, validatingadmissionpolicybindings]
     verbs: [get, list, create, update, patch, delete]
-  - {apiGroups: [""], resources: [namespaces], verbs: [create]}
   - {apiGroups: [""], resources: [serviceaccounts, configmaps, services], verbs: [get, list, create, patch, delete]}
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   - {apiGroups: [apps], resources: [deployments], verbs: [create, patch, delete]}

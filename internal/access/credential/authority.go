@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"crypto"
 	"crypto/ecdsa"
 	"crypto/rand"
 	"crypto/tls"
@@ -28,10 +29,18 @@ func (a Authority) Expires() time.Time { return a.pair.Leaf.NotAfter }
 
 // Sign returns a client certificate in PEM.
 func (a Authority) Sign(key *ecdsa.PublicKey, subject pkix.Name, expires time.Time) ([]byte, error) {
-	signed, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
-		Subject: subject, NotBefore: time.Now().Add(-clockSlack), NotAfter: expires,
-		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}, BasicConstraintsValid: true,
-	}, a.pair.Leaf, key, a.pair.PrivateKey)
+	return a.sign(key, &x509.Certificate{Subject: subject, NotAfter: expires})
+}
+
+// SignRequest does so for a request's subject and key, and takes nothing else from it.
+func (a Authority) SignRequest(request *x509.CertificateRequest, expires time.Time) ([]byte, error) {
+	return a.sign(request.PublicKey, &x509.Certificate{RawSubject: request.RawSubject, NotAfter: expires})
+}
+
+func (a Authority) sign(key crypto.PublicKey, client *x509.Certificate) ([]byte, error) {
+	client.NotBefore, client.BasicConstraintsValid = time.Now().Add(-clockSlack), true
+	client.KeyUsage, client.ExtKeyUsage = x509.KeyUsageDigitalSignature, []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}
+	signed, err := x509.CreateCertificate(rand.Reader, client, a.pair.Leaf, key, a.pair.PrivateKey)
 	if err != nil {
 		return nil, err
 	}

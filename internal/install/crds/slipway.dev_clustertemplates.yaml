@@ -707,6 +707,10 @@ spec:
                     description: OpenStack changes what the Site allows. A group takes
                       only the settings of machines.
                     properties:
+                      apiProxy:
+                        description: 'APIProxy has the manager reach an API that has
+                          no floating IP through "slipway api-proxy". Default: false.'
+                        type: boolean
                       bootVolume:
                         description: 'BootVolume has machines boot from a Cinder volume.
                           Default: the flavor''s disk.'
@@ -721,6 +725,9 @@ spec:
                             type: string
                           type:
                             description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                          zone:
+                            description: Zone names the Cinder zone instead.
                             type: string
                         required:
                         - size
@@ -739,6 +746,9 @@ spec:
                             type: string
                           type:
                             description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                          zone:
+                            description: Zone names the Cinder zone instead.
                             type: string
                         required:
                         - size
@@ -771,6 +781,9 @@ spec:
                             type: string
                           type:
                             description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                          zone:
+                            description: Zone names the Cinder zone instead.
                             type: string
                         required:
                         - size
@@ -979,6 +992,39 @@ spec:
                 description: Image names the NodeImage to use, where several have
                   the version.
                 type: string
+              images:
+                description: |-
+                  Images declares images that only this cluster has, where the Site allows it.
+                  The cluster and its groups take one by its name, as they would a NodeImage.
+                items:
+                  description: OwnImage is an image that one cluster declares for
+                    itself.
+                  properties:
+                    arch:
+                      description: 'Arch is amd64 or arm64. Default: amd64.'
+                      type: string
+                    name:
+                      description: Name is what the cluster calls it.
+                      type: string
+                    os:
+                      description: OS is debian, ubuntu, rocky or flatcar.
+                      type: string
+                    ref:
+                      description: Ref is the site's own name for it.
+                      type: string
+                    version:
+                      description: Version is the exact version of the kubelet inside.
+                      type: string
+                  required:
+                  - name
+                  - os
+                  - ref
+                  - version
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               kubelet:
                 description: Kubelet holds settings of every node's kubelet.
                 properties:
@@ -1076,6 +1122,11 @@ spec:
                       description: OpenStack changes what the Site allows. A group
                         takes only the settings of machines.
                       properties:
+                        apiProxy:
+                          description: 'APIProxy has the manager reach an API that
+                            has no floating IP through "slipway api-proxy". Default:
+                            false.'
+                          type: boolean
                         bootVolume:
                           description: 'BootVolume has machines boot from a Cinder
                             volume. Default: the flavor''s disk.'
@@ -1090,6 +1141,9 @@ spec:
                               type: string
                             type:
                               description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                            zone:
+                              description: Zone names the Cinder zone instead.
                               type: string
                           required:
                           - size
@@ -1108,6 +1162,9 @@ spec:
                               type: string
                             type:
                               description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                            zone:
+                              description: Zone names the Cinder zone instead.
                               type: string
                           required:
                           - size
@@ -1140,6 +1197,9 @@ spec:
                               type: string
                             type:
                               description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                            zone:
+                              description: Zone names the Cinder zone instead.
                               type: string
                           required:
                           - size
@@ -1308,6 +1368,10 @@ spec:
                 description: OpenStack changes what the Site allows. A group takes
                   only the settings of machines.
                 properties:
+                  apiProxy:
+                    description: 'APIProxy has the manager reach an API that has no
+                      floating IP through "slipway api-proxy". Default: false.'
+                    type: boolean
                   bootVolume:
                     description: 'BootVolume has machines boot from a Cinder volume.
                       Default: the flavor''s disk.'
@@ -1321,6 +1385,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size
@@ -1338,6 +1405,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size
@@ -1369,6 +1439,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size

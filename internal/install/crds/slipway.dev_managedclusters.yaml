@@ -719,6 +719,10 @@ spec:
                     description: OpenStack changes what the Site allows. A group takes
                       only the settings of machines.
                     properties:
+                      apiProxy:
+                        description: 'APIProxy has the manager reach an API that has
+                          no floating IP through "slipway api-proxy". Default: false.'
+                        type: boolean
                       bootVolume:
                         description: 'BootVolume has machines boot from a Cinder volume.
                           Default: the flavor''s disk.'
@@ -733,6 +737,9 @@ spec:
                             type: string
                           type:
                             description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                          zone:
+                            description: Zone names the Cinder zone instead.
                             type: string
                         required:
                         - size
@@ -751,6 +758,9 @@ spec:
                             type: string
                           type:
                             description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                          zone:
+                            description: Zone names the Cinder zone instead.
                             type: string
                         required:
                         - size
@@ -783,6 +793,9 @@ spec:
                             type: string
                           type:
                             description: 'Type is Cinder''s. Default: the cloud''s.'
+                            type: string
+                          zone:
+                            description: Zone names the Cinder zone instead.
                             type: string
                         required:
                         - size
@@ -991,6 +1004,39 @@ spec:
                 description: Image names the NodeImage to use, where several have
                   the version.
                 type: string
+              images:
+                description: |-
+                  Images declares images that only this cluster has, where the Site allows it.
+                  The cluster and its groups take one by its name, as they would a NodeImage.
+                items:
+                  description: OwnImage is an image that one cluster declares for
+                    itself.
+                  properties:
+                    arch:
+                      description: 'Arch is amd64 or arm64. Default: amd64.'
+                      type: string
+                    name:
+                      description: Name is what the cluster calls it.
+                      type: string
+                    os:
+                      description: OS is debian, ubuntu, rocky or flatcar.
+                      type: string
+                    ref:
+                      description: Ref is the site's own name for it.
+                      type: string
+                    version:
+                      description: Version is the exact version of the kubelet inside.
+                      type: string
+                  required:
+                  - name
+                  - os
+                  - ref
+                  - version
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               kubelet:
                 description: Kubelet holds settings of every node's kubelet.
                 properties:
@@ -1088,6 +1134,11 @@ spec:
                       description: OpenStack changes what the Site allows. A group
                         takes only the settings of machines.
                       properties:
+                        apiProxy:
+                          description: 'APIProxy has the manager reach an API that
+                            has no floating IP through "slipway api-proxy". Default:
+                            false.'
+                          type: boolean
                         bootVolume:
                           description: 'BootVolume has machines boot from a Cinder
                             volume. Default: the flavor''s disk.'
@@ -1102,6 +1153,9 @@ spec:
                               type: string
                             type:
                               description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                            zone:
+                              description: Zone names the Cinder zone instead.
                               type: string
                           required:
                           - size
@@ -1120,6 +1174,9 @@ spec:
                               type: string
                             type:
                               description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                            zone:
+                              description: Zone names the Cinder zone instead.
                               type: string
                           required:
                           - size
@@ -1152,6 +1209,9 @@ spec:
                               type: string
                             type:
                               description: 'Type is Cinder''s. Default: the cloud''s.'
+                              type: string
+                            zone:
+                              description: Zone names the Cinder zone instead.
                               type: string
                           required:
                           - size
@@ -1320,6 +1380,10 @@ spec:
                 description: OpenStack changes what the Site allows. A group takes
                   only the settings of machines.
                 properties:
+                  apiProxy:
+                    description: 'APIProxy has the manager reach an API that has no
+                      floating IP through "slipway api-proxy". Default: false.'
+                    type: boolean
                   bootVolume:
                     description: 'BootVolume has machines boot from a Cinder volume.
                       Default: the flavor''s disk.'
@@ -1333,6 +1397,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size
@@ -1350,6 +1417,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size
@@ -1381,6 +1451,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size

@@ -55,14 +55,15 @@ spec:
               allowedNamespaces:
                 description: |-
                   AllowedNamespaces lists the namespaces whose clusters may use the site.
-                  Default: only "default".
+                  Default: only "default". With magnum, those of the projects may too.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: set
               allowedOverrides:
-                description: 'AllowedOverrides lists which of registry and proxy a
-                  cluster may set for itself. Default: neither.'
+                description: 'AllowedOverrides lists which of registry, proxy and
+                  images a cluster may set for itself. Default: none, or with magnum
+                  all.'
                 items:
                   type: string
                 type: array
@@ -122,6 +123,35 @@ spec:
                       Egress lets machines and pods reach the networks that the host reaches,
                       and so pull images. Default: false.
                     type: boolean
+                type: object
+              magnum:
+                description: Magnum serves OpenStack's container-infra API, whose
+                  clusters run at this site.
+                properties:
+                  clusterLimit:
+                    description: 'ClusterLimit is the number of clusters that a project
+                      without a quota may have. Default: 20.'
+                    format: int32
+                    type: integer
+                  defaultLabels:
+                    additionalProperties:
+                      type: string
+                    description: DefaultLabels apply where a cluster has no label
+                      of that name.
+                    type: object
+                  listen:
+                    description: 'Listen is an address with a port. Default: 0.0.0.0:9511.'
+                    type: string
+                  publicURL:
+                    description: PublicURL is where users and clusters reach it, without
+                      /v1.
+                    type: string
+                  tlsSecret:
+                    description: 'TLSSecret names a Secret in slipway-system with
+                      tls.crt and tls.key. Default: none, for a proxy that ends TLS.'
+                    type: string
+                required:
+                - publicURL
                 type: object
               networks:
                 description: Networks says where Slipway hands out addresses. A cluster
@@ -255,11 +285,15 @@ spec:
                   allowedOverrides:
                     description: |-
                       AllowedOverrides names the settings that a cluster may change. Default:
-                      bootVolume, containerVolume, controlPlaneZones, etcdVolume, keyPair and serverGroup.
+                      bootVolume, containerVolume, controlPlaneZones, etcdVolume, keyPair and serverGroup; with magnum, all.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  apiProxy:
+                    description: 'APIProxy has the manager reach an API that has no
+                      floating IP through "slipway api-proxy". Default: false.'
+                    type: boolean
                   authURL:
                     description: AuthURL is Keystone's, such as https://cloud.example.org:5000/v3.
                     type: string
@@ -277,6 +311,9 @@ spec:
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
                         type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
+                        type: string
                     required:
                     - size
                     type: object
@@ -293,6 +330,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size
@@ -324,6 +364,9 @@ spec:
                         type: string
                       type:
                         description: 'Type is Cinder''s. Default: the cloud''s.'
+                        type: string
+                      zone:
+                        description: Zone names the Cinder zone instead.
                         type: string
                     required:
                     - size

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"net"
 	"time"
+
+	"github.com/slipway-k8s/slipway/internal/names"
 )
 
 const apiServerName = "kube-apiserver"
@@ -33,7 +35,7 @@ func (c *Cluster) Trust(api, etcd KeyPair) (err error) {
 		return nil
 	}
 	var next authorities
-	if next.api, err = newAuthority(api, apiServerName); err != nil {
+	if next.api, err = newAuthority(api, apiServerName, names.ProxiedAPI(c.Identity().ID)); err != nil {
 		return fmt.Errorf("the cluster's CA is not usable: %w", err)
 	}
 	if next.etcd, err = newAuthority(etcd, "etcd"); err != nil {
@@ -43,12 +45,12 @@ func (c *Cluster) Trust(api, etcd KeyPair) (err error) {
 	return nil
 }
 
-func newAuthority(source KeyPair, server string) (a authority, err error) {
+func newAuthority(source KeyPair, server string, dnsNames ...string) (a authority, err error) {
 	a.source = source
 	if a.pair, err = tls.X509KeyPair([]byte(source.Certificate), []byte(source.Key)); err != nil {
 		return a, err
 	}
-	certificate, err := a.issue(server, a.pair.Leaf.NotAfter)
+	certificate, err := a.issue(server, a.pair.Leaf.NotAfter, dnsNames...)
 	clients := x509.NewCertPool()
 	clients.AddCert(a.pair.Leaf)
 	a.serving = &tls.Config{
@@ -58,13 +60,13 @@ func newAuthority(source KeyPair, server string) (a authority, err error) {
 	return a, err
 }
 
-func (a authority) issue(server string, expiry time.Time) (tls.Certificate, error) {
+func (a authority) issue(server string, expiry time.Time, dnsNames ...string) (tls.Certificate, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return tls.Certificate{}, err
 	}
 	der, err := x509.CreateCertificate(rand.Reader, &x509.Certificate{
-		Subject: pkix.Name{CommonName: server}, IPAddresses: []net.IP{loopback.AsSlice()},
+		Subject: pkix.Name{CommonName: server}, IPAddresses: []net.IP{loopback.AsSlice()}, DNSNames: dnsNames,
 		NotBefore: a.pair.Leaf.NotBefore, NotAfter: expiry,
 		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}, a.pair.Leaf, key.Public(), a.pair.PrivateKey)

@@ -19,7 +19,7 @@ func (p Provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevi
 	was, is := fieldsOf(settings), fieldsOf(settingsOf(&next.Site, &next.Cluster))
 	for _, key := range fixedKeys {
 		if before, after := cmp.Or(string(was[key]), "unset"), cmp.Or(string(is[key]), "unset"); before != after {
-			r.Field("openstack").Field(key).Error(fmt.Sprintf("a running cluster cannot go from %s to %s, because the provider does not allow it", before, after),
+			r.Field("openstack").Field(key).Error(fmt.Sprintf("a running cluster cannot go from %s to %s", before, after),
 				"keep it as it was, or make a new cluster")
 		}
 	}

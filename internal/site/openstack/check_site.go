@@ -28,7 +28,7 @@ func (c *connection) askAhead(ctx context.Context, more ...func()) {
 // CheckSite implements site.Connection.
 func (c *connection) CheckSite(ctx context.Context, r finding.Report, at *v1.SiteSpec) {
 	c.askAhead(ctx)
-	c.open(ctx).checkRoles(r, false)
+	c.open(ctx).checkRoles(r, purposeAt(at))
 	if _, err := allFlavors.all(ctx, c); err != nil {
 		r.Warn(site.NotChecked("the list of flavors", err))
 	} else {
@@ -77,6 +77,9 @@ func (c *connection) checkSettings(ctx context.Context, r finding.Report, own *v
 	for _, volume := range volumesOf(own.OpenStackMachines) {
 		if volume.Type != "" {
 			allVolumeTypes.find(ctx, c, r, volume.Type)
+		}
+		if volume.Zone != "" {
+			allVolumeZones.find(ctx, c, r, volume.Zone)
 		}
 	}
 }
@@ -156,9 +159,14 @@ func (c *connection) CheckImage(ctx context.Context, r finding.Report, _ *v1.Sit
 		r.Error(fmt.Sprintf("%s is %s, not active", name, image.Status), "wait for its upload, or use another")
 	}
 	site.CheckMarks(r, name, "the property kube_version=v"+declared.Version, marksOf(*image), declared)
-	if arch, known := map[string]string{"x86_64": "amd64", "aarch64": "arm64"}[propertyOf(*image, "architecture")]; known && arch != declared.Arch {
+	if arch := archOf(*image); arch != "" && arch != declared.Arch {
 		r.Error(fmt.Sprintf("%s is for %s, and is declared to be for %s", name, arch, declared.Arch), "declare what it holds, or use another")
 	}
+}
+
+// archOf returns "" for an image that does not say.
+func archOf(image images.Image) string {
+	return map[string]string{"x86_64": "amd64", "aarch64": "arm64"}[propertyOf(image, "architecture")]
 }
 
 func propertyOf(image images.Image, key string) string {

@@ -52,7 +52,7 @@ func (s glanceStore) List(ctx context.Context) (stored []site.StoredImage, _ err
 // Check leaves out the warnings, which are about machines. Glance's policy cannot be asked.
 func (s glanceStore) Check(_ context.Context, r finding.Report) {
 	var findings finding.List
-	s.session.checkRoles(findings.About(v1.ObjectRef{}), false)
+	s.session.checkRoles(findings.About(v1.ObjectRef{}), forMachines)
 	for _, f := range findings.Errors() {
 		r.Error(f.Problem, f.Cure)
 	}

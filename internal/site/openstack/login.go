@@ -77,7 +77,11 @@ func (Provider) LogIn(ctx context.Context, r finding.Report, request site.LoginR
 			Cure: "clusters cannot follow to another project: give it a Site of its own, or delete the Secret first if no cluster uses it",
 		}
 	}
-	session.checkRoles(r, request.Workloads)
+	use := purposeAt(request.Site)
+	if request.Workloads {
+		use = forWorkloads
+	}
+	session.checkRoles(r, use)
 	c.Region, c.Auth = session.region, session.plainest(c.Auth)
 	return credentialsOf(c, authority, session.project.ID), nil
 }

@@ -71,6 +71,7 @@ type volumeOptions struct {
 	Type string `json:"type,omitempty"`
 	Zone struct {
 		From string `json:"from"`
+		Name string `json:"name,omitempty"`
 	} `json:"availabilityZone,omitzero"`
 }
 

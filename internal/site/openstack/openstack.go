@@ -41,7 +41,9 @@ func (Provider) Default(site *v1.SiteSpec) {
 	settings.Interface = cmp.Or(settings.Interface, "public")
 	settings.NodeCIDR = cmp.Or(settings.NodeCIDR, "10.6.0.0/22")
 	settings.LoadBalancer = cmp.Or(settings.LoadBalancer, new(true))
-	if len(settings.AllowedOverrides) == 0 {
+	if len(settings.AllowedOverrides) == 0 && site.Magnum != nil {
+		settings.AllowedOverrides = slices.Clone(allKeys)
+	} else if len(settings.AllowedOverrides) == 0 {
 		settings.AllowedOverrides = []string{"bootVolume", "containerVolume", "controlPlaneZones", "etcdVolume", "keyPair", "serverGroup"}
 	}
 }
@@ -51,7 +53,7 @@ func (Provider) Refresh(recorded, current *v1.SiteSpec) v1.SiteSpec {
 	next := *current.DeepCopy()
 	was, is := recorded.OpenStack, next.OpenStack
 	is.Region, is.ExternalNetwork, is.Network, is.Subnet, is.NodeCIDR = was.Region, was.ExternalNetwork, was.Network, was.Subnet, was.NodeCIDR
-	is.LoadBalancer, is.LoadBalancerProvider, is.FloatingIP = was.LoadBalancer, was.LoadBalancerProvider, was.FloatingIP
+	is.LoadBalancer, is.LoadBalancerProvider, is.FloatingIP, is.APIProxy = was.LoadBalancer, was.LoadBalancerProvider, was.FloatingIP, was.APIProxy
 	return next
 }
 

@@ -10,12 +10,16 @@ import (
 
 // Render implements site.Provider.
 func (Provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
+	settings := settingsOf(&revision.Site, &revision.Cluster)
 	rendered := site.Infrastructure{
 		Cluster:             site.Object{Kind: infrastructure.WithKind("OpenStackCluster"), Spec: clusterOf(revision)},
 		MachineTemplateKind: infrastructure.WithKind("OpenStackMachineTemplate"),
 		MachineSpec:         func(group string, size v1.MachineSize) any { return machineOf(revision, group, size) },
 		// The provider would delete the API's floating IP with the machine.
-		KeepControlPlane: !*settingsOf(&revision.Site, &revision.Cluster).LoadBalancer,
+		KeepControlPlane: !*settings.LoadBalancer,
+	}
+	if settings.APIProxy != nil && *settings.APIProxy && !*settings.FloatingIP {
+		rendered.ProxiedNetwork = []string{"status", "network", "id"}
 	}
 	addBootstrap(&rendered, revision)
 	return rendered
@@ -59,6 +63,8 @@ func machineOf(revision *v1.ClusterRevisionSpec, group string, size v1.MachineSi
 		options := volumeOptions{Type: volume.Type}
 		if volume.InMachineZone {
 			options.Zone.From = "Machine"
+		} else if volume.Zone != "" {
+			options.Zone.From, options.Zone.Name = "Name", volume.Zone
 		}
 		if mount, extra := mounts[volume.key]; extra {
 			device := blockDevice{Name: mount.label, SizeGiB: volume.gib()}

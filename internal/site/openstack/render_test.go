@@ -41,6 +41,7 @@ func TestEverySettingReachesObjectsThatUpstreamAccepts(t *testing.T) {
 	for fields, holds := range map[string][]string{
 		`dns: [192.0.2.2], loadBalancerProvider: ovn, controlPlaneZones: [b, a]`: {"dnsNameservers: - 192.0.2.2", "provider: ovn", "Zones: - a - b"},
 		`network: net, subnet: ` + someID + `, externalNetwork: ""`:              {"network: filter: name: net", "subnets: - id: " + someID, "disableExternalNetwork: true"},
+		`bootVolume: {size: 30Gi, zone: east}`:                                   {"rootVolume: availabilityZone: from: Name name: east"},
 		`loadBalancer: false, keyPair: key, serverGroup: apart, securityGroups: [ssh]`: {
 			"sshKeyName: key", "serverGroup: filter: name: apart", "securityGroups: - filter: name: ssh",
 		},

@@ -17,6 +17,7 @@ import (
 	"github.com/gophercloud/gophercloud/v2/openstack"
 	"github.com/gophercloud/gophercloud/v2/openstack/identity/v3/tokens"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 )
@@ -56,10 +57,10 @@ func logIn(ctx context.Context, credentials site.Credentials, wrap func(http.Rou
 	result := tokens.Create(ctx, identity, optionsOf(c.Auth))
 	if gophercloud.ResponseCodeIs(result.Err, http.StatusUnauthorized) || gophercloud.ResponseCodeIs(result.Err, http.StatusNotFound) && s.isCredential {
 		who := cmp.Or(c.Auth.CredentialID, c.Auth.CredentialName, c.Auth.UserName, c.Auth.UserID)
-		s.err = site.Problem{
+		s.err = refusedError{site.Problem{
 			What: fmt.Sprintf("cannot log in to %s: it rejects the credentials of %s", c.Auth.URL, finding.Quote(who)),
 			Cure: `check the secret and its expiry, and that its user still has a role in the project; then run "slipway site login"`,
-		}
+		}}
 	} else if err := cmp.Or(result.Err, s.read(result)); err != nil {
 		s.err = explain("Keystone at "+c.Auth.URL, err)
 	} else {
@@ -127,8 +128,25 @@ func (s *session) howToGrant(role string) string {
 	return cure
 }
 
+// purpose is what a login is for.
+type purpose int
+
+const (
+	forMachines purpose = iota
+	forWorkloads
+	forMagnum
+)
+
+// purposeAt takes nil for a Site that does not exist yet.
+func purposeAt(at *v1.SiteSpec) purpose {
+	if at != nil && at.Magnum != nil {
+		return forMagnum
+	}
+	return forMachines
+}
+
 // checkRoles goes by the default policy, under which a reader can make nothing. A cloud may have roles of its own.
-func (s *session) checkRoles(r finding.Report, forWorkloads bool) {
+func (s *session) checkRoles(r finding.Report, use purpose) {
 	has := func(wanted ...string) bool {
 		return slices.ContainsFunc(s.roles, func(role string) bool { return slices.Contains(wanted, strings.ToLower(role)) })
 	}
@@ -136,7 +154,10 @@ func (s *session) checkRoles(r finding.Report, forWorkloads bool) {
 	who := fmt.Sprintf("%s in project %s", finding.Quote(s.user.Name), finding.Quote(s.project.Name))
 	const useMember = "use a member's, made with: openstack application credential create --role member slipway"
 	switch {
-	case has("admin") && forWorkloads:
+	case use == forMagnum && has("admin"):
+	case use == forMagnum:
+		r.Warn(who+" is no administrator, so each deleted cluster would leave its application credential behind", s.howToGrant("admin"))
+	case has("admin") && use == forWorkloads:
 		r.Error(who+" is an administrator, and whoever administers a cluster could then change the whole cloud", useMember+"-workloads")
 	case has("admin"):
 		r.Warn(who+" is an administrator, and so can see and change other projects too", useMember)

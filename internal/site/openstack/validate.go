@@ -27,8 +27,8 @@ const (
 
 var (
 	machineKeys = []string{"bootVolume", "containerVolume", "etcdVolume", "keyPair", "securityGroups", "serverGroup"}
-	// fixedKeys are those whose change the provider's webhook refuses.
-	fixedKeys = []string{"externalNetwork", "floatingIP", "loadBalancer", "loadBalancerProvider", "network", "nodeCIDR", "subnet"}
+	// fixedKeys are those whose change the provider's webhook refuses, or would cut the manager off.
+	fixedKeys = []string{"apiProxy", "externalNetwork", "floatingIP", "loadBalancer", "loadBalancerProvider", "network", "nodeCIDR", "subnet"}
 	allKeys   = slices.Concat(machineKeys, fixedKeys, []string{"controlPlaneZones", "dns", "shareClients", "shareNetwork"})
 )
 
@@ -121,6 +121,9 @@ func validateSettings(r finding.Report, s *v1.OpenStackSettings) {
 	for _, volume := range volumesOf(s.OpenStackMachines) {
 		spec.ValidateSize(r.Field(volume.key).Field("size"), volume.Size, "5Gi", "a volume")
 		validateName(r.Field(volume.key).Field("type"), volume.Type)
+		if validateName(r.Field(volume.key).Field("zone"), volume.Zone); strings.Contains(volume.Zone, " ") || volume.Zone != "" && volume.InMachineZone {
+			r.Field(volume.key).Field("zone").Error("a volume's zone has no space in it, and takes the place of inMachineZone", "give one of the two")
+		}
 	}
 }
 

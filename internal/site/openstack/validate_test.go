@@ -12,7 +12,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/site/local"
 )
 
-const allowAll = "allowedOverrides: [network, subnet, externalNetwork, nodeCIDR, dns, floatingIP, loadBalancer, loadBalancerProvider, " +
+const allowAll = "allowedOverrides: [apiProxy, network, subnet, externalNetwork, nodeCIDR, dns, floatingIP, loadBalancer, loadBalancerProvider, " +
 	"controlPlaneZones, bootVolume, etcdVolume, containerVolume, keyPair, serverGroup, securityGroups]"
 
 func TestMistakesInASite(t *testing.T) {
@@ -33,6 +33,7 @@ func TestMistakesInASite(t *testing.T) {
 		`nodeCIDR: 10.6.0.0/30`:                             "nodeCIDR",
 		`dns: [example.org]`:                                `dns\[0\]`,
 		`controlPlaneZones: [a, a]`:                         "comes twice",
+		`etcdVolume: {size: 8Gi, zone: "a b"}`:              "etcdVolume.zone",
 		`bootVolume: {size: 1Gi}`:                           "bootVolume.size",
 		`network: a, externalNetwork: "", floatingIP: true`: "comes from an external network",
 	} {
@@ -79,7 +80,7 @@ func TestNoClusterNamesASitesSecret(t *testing.T) {
 }
 
 func TestWhatTheProviderHoldsImmutableIsRefused(t *testing.T) {
-	for _, fields := range []string{`externalNetwork: b`, `floatingIP: false`, `loadBalancer: false`, `loadBalancerProvider: ovn`, `network: b`, `nodeCIDR: 10.7.0.0/22`, `subnet: b`} {
+	for _, fields := range []string{`apiProxy: true`, `externalNetwork: b`, `floatingIP: false`, `loadBalancer: false`, `loadBalancerProvider: ovn`, `network: b`, `nodeCIDR: 10.7.0.0/22`, `subnet: b`} {
 		s := newScene(t).withSite("network: a, " + allowAll)
 		s.start()
 		key, _, _ := strings.Cut(fields, ":")

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/gophercloud/gophercloud/v2"
@@ -28,15 +29,36 @@ type Lab struct {
 	// Clouds is the path of a clouds.yaml with admin, the members alice and bob of projects alpha and beta, and alpha's reader rita.
 	Clouds  string
 	AuthURL string
+
+	dir, tool string
 }
 
 // StartLab starts a fresh one until the test ends.
-func StartLab(t testing.TB) *Lab {
+func StartLab(t testing.TB, flags ...string) *Lab {
 	t.Helper()
 	tool, dir, port := harness.Assets(t, "tools", "openstack-lab"), t.TempDir(), freePorts(t)
-	t.Cleanup(func() { harness.MustExec(t, exec.CommandContext(context.Background(), tool, "down", dir)) })
-	harness.MustExec(t, exec.CommandContext(t.Context(), tool, "up", dir, "--port", fmt.Sprint(port)))
-	return &Lab{Clouds: filepath.Join(dir, "clouds.yaml"), AuthURL: fmt.Sprintf("http://127.0.0.1:%d/v3", port)}
+	lab := &Lab{dir: dir, Clouds: filepath.Join(dir, "clouds.yaml"), AuthURL: fmt.Sprintf("http://127.0.0.1:%d/v3", port), tool: tool}
+	t.Cleanup(func() { lab.Stop(t) })
+	harness.MustExec(t, exec.CommandContext(t.Context(), tool, append([]string{"up", dir, "--port", fmt.Sprint(port)}, flags...)...))
+	// SQLite ignores Keystone's cascade and reuses row IDs, so a deleted credential's roles would go to the next.
+	lab.SQL(t, "keystone", `CREATE TRIGGER cascade AFTER DELETE ON application_credential BEGIN
+		DELETE FROM application_credential_role WHERE application_credential_id = old.internal_id; END`)
+	return lab
+}
+
+// SQL runs a script on one service's database.
+func (l *Lab) SQL(t testing.TB, service, script string) {
+	t.Helper()
+	const program = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=60).executescript(sys.stdin.read())"
+	run := exec.CommandContext(t.Context(), "/usr/bin/python3", "-c", program, filepath.Join(l.dir, "db", service+".sqlite"))
+	run.Stdin = strings.NewReader(script)
+	harness.MustExec(t, run)
+}
+
+// Stop stops every service.
+func (l *Lab) Stop(t testing.TB) {
+	t.Helper()
+	harness.MustExec(t, exec.CommandContext(context.Background(), l.tool, "down", l.dir))
 }
 
 // AddService puts one that the lab lacks in its catalogue, until the test ends.
@@ -73,8 +95,13 @@ type User struct {
 	ID, Project string
 }
 
-// As logs in as one of those in Clouds.
-func (l *Lab) As(t testing.TB, name string) User {
+// Password is that of every user in Clouds.
+func (l *Lab) Password(t testing.TB) string {
+	t.Helper()
+	return l.loginOf(t, "admin")["password"]
+}
+
+func (l *Lab) loginOf(t testing.TB, name string) map[string]string {
 	t.Helper()
 	data, err := os.ReadFile(l.Clouds)
 	require.NoError(t, err)
@@ -82,16 +109,29 @@ func (l *Lab) As(t testing.TB, name string) User {
 		Clouds map[string]struct{ Auth map[string]string }
 	}
 	require.NoError(t, yaml.Unmarshal(data, &file))
-	auth := file.Clouds[name].Auth
-	provider, err := openstack.AuthenticatedClient(t.Context(), gophercloud.AuthOptions{
-		IdentityEndpoint: l.AuthURL, Username: name, Password: auth["password"], DomainID: "default", TenantName: auth["project_name"],
-	})
+	return file.Clouds[name].Auth
+}
+
+// As logs in as one of those in Clouds.
+func (l *Lab) As(t testing.TB, name string) User {
+	t.Helper()
+	return l.LogIn(t, gophercloud.AuthOptions{Username: name, Password: l.Password(t), DomainID: "default", TenantName: l.loginOf(t, name)["project_name"]})
+}
+
+// LogIn does so as anybody.
+func (l *Lab) LogIn(t testing.TB, options gophercloud.AuthOptions) User {
+	t.Helper()
+	options.IdentityEndpoint = l.AuthURL
+	provider, err := openstack.AuthenticatedClient(t.Context(), options)
 	require.NoError(t, err)
 	provider.HTTPClient.Transport = &http.Transport{DisableKeepAlives: true}
 	var token struct{ User, Project struct{ ID string } }
 	require.NoError(t, provider.GetAuthResult().(interface{ ExtractInto(any) error }).ExtractInto(&token))
 	return User{t, provider, token.User.ID, token.Project.ID}
 }
+
+// Client is the user's session.
+func (u User) Client() *gophercloud.ProviderClient { return u.provider }
 
 // Call sends a request to a service, by its type in the catalogue. Bytes are sent as they are, and the rest as JSON.
 func (u User) Call(method, service, path string, body any) (answer Object) {

@@ -11,16 +11,15 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-// checkOwnEgress refuses a mirror or proxy that the Site does not leave to clusters. As with
-// patches, one that is in force stays when the Site takes its leave back.
-func (c *resolver) checkOwnEgress() {
-	var running v1.Egress
+// checkOverrides refuses a mirror, proxy or images that the Site does not leave to clusters. As with
+// patches, what is in force stays when the Site takes its leave back.
+func (c *resolver) checkOverrides() {
+	running, asked := &v1.ManagedClusterSpec{}, &c.Revision.Cluster
 	if c.Running != nil {
-		running = c.Running.Cluster.Egress
+		running = &c.Running.Cluster
 	}
-	asked := c.Revision.Cluster.Egress
 	check := func(field string, isNew bool) {
-		if isNew && (c.at == nil || !slices.Contains(c.at.Spec.AllowedOverrides, field)) {
+		if isNew && (c.at == nil || !spec.AllowsOverride(&c.at.Spec, field)) {
 			// The Site's edit may be in the same commit as the cluster.
 			c.missing(c.report).Field("spec").Field(field).Error(
 				fmt.Sprintf("site %s does not let a cluster choose its %s", finding.Quote(c.Revision.Cluster.Site), field),
@@ -29,4 +28,5 @@ func (c *resolver) checkOwnEgress() {
 	}
 	check(spec.OverrideRegistry, asked.Registry != nil && !equality.Semantic.DeepEqual(asked.Registry, running.Registry))
 	check(spec.OverrideProxy, asked.Proxy != nil && !equality.Semantic.DeepEqual(asked.Proxy, running.Proxy))
+	check(spec.OverrideImages, slices.ContainsFunc(asked.Images, func(image v1.OwnImage) bool { return !slices.Contains(running.Images, image) }))
 }
