@@ -47,8 +47,9 @@ test-openstack: build ## Run the OpenStack site, and then its real provider, aga
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags openstack -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/openstack
 
 .PHONY: test-magnum
-test-magnum: build ## Drive the Magnum API with its real clients and tempest, against real OpenStack services (as root)
+test-magnum: build node-binaries ## Drive the Magnum API with its real clients and tempest, against real OpenStack services (as root)
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags openstack -parallel 4 -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/magnum
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags e2e -timeout 30m ./internal/magnum -run RealAPIServer
 
 .PHONY: test-vsphere
 test-vsphere: build ## Run the real vSphere provider against govmomi's vCenter simulator (as root)

@@ -181,7 +181,7 @@ func (h hosted) proxyAndMagnum(t *testing.T) {
 	h.w.Kubectl(t, "create", "secret", "generic", "cloud", "-n", incluster.Namespace, "--from-literal", "project=p1", "--from-literal",
 		`clouds.yaml=clouds: {a: {auth: {auth_url: "https://127.0.0.1:1/v3", application_credential_id: a, application_credential_secret: b}}}`)
 	file := h.manager.Dir + "/" + h.manager.Write(t, "cloud.yaml", `{apiVersion: slipway.dev/v1, kind: Site, metadata: {name: cloud},
-  spec: {credentials: cloud, openstack: {authURL: "https://127.0.0.1:1/v3", externalNetwork: public}, magnum: {publicURL: "https://cloud.example"}}}`)
+  spec: {credentials: cloud, openstack: {authURL: "https://127.0.0.1:1/v3", region: one, externalNetwork: public}, magnum: {publicURL: "https://cloud.example"}}}`)
 	h.w.Kubectl(t, "create", "-f", file)
 	pods := kubernetes.NewForConfigOrDie(h.w.Config).CoreV1().Pods(incluster.Namespace)
 	for _, pod := range h.replicas(t) {

@@ -26,6 +26,7 @@ func TestMagnum(t *testing.T) {
 			})
 		}
 	})
+	t.Run("TLS", c.servesTLS)
 	t.Run("a restore", c.isRestored)
 	t.Run("an outage of Keystone", func(t *testing.T) {
 		c.plane.Up(t, "--simulate")

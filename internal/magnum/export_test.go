@@ -1,0 +1,5 @@
+//go:build e2e
+
+package magnum
+
+var AddSignIn, APIBehind = addSignIn, apiBehind
