@@ -62,7 +62,7 @@ soak: build ## Hold many more random changes to their plans
 
 .PHONY: fuzz
 fuzz: ## Fuzz the Magnum API's parsers
-	for target in FuzzLiteral FuzzPatch; do go test -run '^$$' -fuzz $$target -fuzztime 1m ./internal/magnum/wire || exit; done
+	for target in FuzzLiteral FuzzPatch; do go test -run '^$$' -fuzz $$target -fuzztime 1m -fuzzminimizetime 10x ./internal/magnum/wire || exit; done
 
 .PHONY: e2e e2e-long
 e2e: ## Run the tests on real nodes (as root)
