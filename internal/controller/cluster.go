@@ -38,6 +38,8 @@ type clusterReconciler struct {
 	controller controller.Controller
 	// failingSince maps a cluster's key to a time.
 	failingSince sync.Map
+	// kubeProxyWaits maps a cluster's key to its last kubeProxyWait.
+	kubeProxyWaits sync.Map
 	// leftovers maps the key of a cluster that is being deleted to its leftovers, once they are known.
 	leftovers sync.Map
 	// sweeps maps such a key to its last sweep.
@@ -74,6 +76,8 @@ type scope struct {
 	hasEndpoint bool
 	// applied is true once the cache has the objects of the revision's current step.
 	applied bool
+	// kubeProxyLag is why the workers wait for kube-proxy, if they do.
+	kubeProxyLag string
 	// nodesMarked is true once the nodes have their labels and taints.
 	nodesMarked bool
 	// releasing is what a deletion waits for inside the cluster.
@@ -141,6 +145,7 @@ func (r *clusterReconciler) Reconcile(ctx context.Context, request ctrl.Request)
 	}
 	if s.cluster, err = find[v1.ManagedCluster](ctx, r.client, s.key); s.cluster == nil {
 		r.failingSince.Delete(s.key)
+		r.kubeProxyWaits.Delete(s.key)
 		r.leftovers.Delete(s.key)
 		r.intake.Forget(s.key)
 		return ctrl.Result{RequeueAfter: s.again}, err

@@ -35,7 +35,7 @@ func (r *clusterReconciler) advance(ctx context.Context, s *scope) error {
 		}
 		finished = finished && done
 	}
-	if !finished || s.observed.AddonHoldsStep(later) {
+	if !finished || s.observed.AddonHoldsStep(later) || r.awaitsKubeProxy(ctx, s, current, later) {
 		return nil
 	}
 	next := s.revision.Spec.DeepCopy()

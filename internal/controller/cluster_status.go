@@ -98,6 +98,9 @@ func verdictOn(s *scope) explain.Verdict {
 		return verdict
 	}
 	verdict := explain.Cluster(s.observed)
+	if s.kubeProxyLag != "" && verdict.Reason == v1.ReasonWaitingForNodes {
+		verdict.Message, verdict.Evidence = "the workers wait for kube-proxy to follow the control plane", []string{s.kubeProxyLag}
+	}
 	// After a restart the connection is missing for a moment, which need not be news.
 	was := meta.FindStatusCondition(s.cluster.Status.Conditions, v1.ConditionReady)
 	if verdict.State == explain.Settled && !s.nodesMarked && (was == nil || was.Reason != v1.ReasonReady || was.ObservedGeneration != s.cluster.Generation) {

@@ -42,9 +42,7 @@ func ReadRollout(ctx context.Context, cluster client.Reader, ref v1.ObjectRef) (
 	case "DaemonSet":
 		var d appsv1.DaemonSet
 		err := cluster.Get(ctx, key, &d)
-		desired, byHand := d.Status.DesiredNumberScheduled, d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
-		current := d.Status.ObservedGeneration >= d.Generation && (byHand || d.Status.UpdatedNumberScheduled >= desired)
-		return Rollout{ref, desired, d.Status.NumberAvailable, current, d.Spec.Selector}, err
+		return daemonSetRollout(ref, &d), err
 	}
 	var s appsv1.StatefulSet
 	err := cluster.Get(ctx, key, &s)
@@ -52,6 +50,12 @@ func ReadRollout(ctx context.Context, cluster client.Reader, ref v1.ObjectRef) (
 	byHand := strategy.Type == appsv1.OnDeleteStatefulSetStrategyType || strategy.RollingUpdate != nil && ptr.Deref(strategy.RollingUpdate.Partition, 0) > 0
 	current := s.Status.ObservedGeneration >= s.Generation && (byHand || s.Status.UpdatedReplicas >= desired)
 	return Rollout{ref, desired, s.Status.AvailableReplicas, current, s.Spec.Selector}, err
+}
+
+func daemonSetRollout(ref v1.ObjectRef, d *appsv1.DaemonSet) Rollout {
+	desired, byHand := d.Status.DesiredNumberScheduled, d.Spec.UpdateStrategy.Type == appsv1.OnDeleteDaemonSetStrategyType
+	current := d.Status.ObservedGeneration >= d.Generation && (byHand || d.Status.UpdatedNumberScheduled >= desired)
+	return Rollout{ref, desired, d.Status.NumberAvailable, current, d.Spec.Selector}
 }
 
 // Explain says what the rollout waits for, with the trouble of its first pod that has any.

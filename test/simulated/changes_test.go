@@ -28,6 +28,8 @@ func TestChanges(t *testing.T) {
 		"deletion":               deletion,
 		"deletion with volumes":  deletionWithVolumes,
 		"patches in their place": patches,
+		"kube-proxy rolls first": workersWaitForKubeProxy,
+		"kube-proxy is stuck":    workersOutwaitKubeProxy,
 	})
 }
 
