@@ -10,9 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -30,6 +28,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/slipway-k8s/slipway/internal/localinfra/thread"
 	"github.com/slipway-k8s/slipway/internal/plane"
 	"github.com/slipway-k8s/slipway/test/harness"
 )
@@ -122,18 +121,15 @@ func (p proxied) newNetwork(api string) (string, *atomic.Int64) {
 	path := filepath.Join(p.namespaces, "qdhcp-"+id)
 	require.NoError(p, os.WriteFile(path, nil, 0o600))
 	var listener net.Listener
-	var making sync.WaitGroup
-	making.Go(func() {
-		// The thread ends with this goroutine.
-		runtime.LockOSThread()
-		if !assert.NoError(p, syscall.Unshare(syscall.CLONE_NEWNET)) {
-			return
+	require.NoError(p, thread.Disposable(func() error {
+		if err := syscall.Unshare(syscall.CLONE_NEWNET); err != nil {
+			return err
 		}
 		assert.NoError(p, syscall.Mount("/proc/thread-self/ns/net", path, "", syscall.MS_BIND, ""))
 		assert.NoError(p, netlink.LinkSetUp(&netlink.Device{LinkAttrs: netlink.LinkAttrs{Name: "lo"}}))
 		listener, _ = new(net.ListenConfig).Listen(p.Context(), "tcp", api)
-	})
-	making.Wait()
+		return nil
+	}))
 	p.Cleanup(func() { assert.NoError(p, syscall.Unmount(path, syscall.MNT_DETACH)) })
 	require.NotNil(p, listener)
 	p.Cleanup(func() { assert.NoError(p, listener.Close()) })
