@@ -14,8 +14,11 @@ func OnConflict(write func() error) error {
 
 // OnRace is for one that may also create it.
 func OnRace(write func() error) error {
-	return While(retry.DefaultBackoff, func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }, write)
+	return While(retry.DefaultBackoff, LostRace, write)
 }
+
+// LostRace reports whether another has changed or made the object first.
+func LostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 
 // While returns the last try's error. The library's own result is nil for a write that was cancelled or timed out.
 func While(pauses wait.Backoff, isOvertaken func(error) bool, write func() error) (last error) {

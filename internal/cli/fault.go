@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -90,8 +89,7 @@ func (f *clusterFaults) read(ctx context.Context) error {
 
 // edit changes the faults, and returns once the simulator has put them in effect.
 func (f *clusterFaults) edit(ctx context.Context, change func([]simv1.Fault) []simv1.Fault) error {
-	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err := again.While(faultRetry, raced, func() error {
+	err := again.While(faultRetry, again.LostRace, func() error {
 		if err := f.read(ctx); err != nil {
 			return err
 		}
