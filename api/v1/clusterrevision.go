@@ -182,6 +182,14 @@ func (r *ClusterRevisionSpec) ImageOf(group string) ChosenImage {
 	return ChosenImage{Name: r.ImageName, Spec: r.Image}
 }
 
+// ImageAt returns the image that a step brings its group to.
+func (r *ClusterRevisionSpec) ImageAt(step RolloutStep) ChosenImage {
+	if step.Image != nil {
+		return *step.Image
+	}
+	return r.ImageOf(step.Group)
+}
+
 // LocationOf returns where a group's image was found. Offline and on a simulated plane, nothing looks.
 func (r *ClusterRevisionSpec) LocationOf(group, ref string) (ImageLocation, bool) {
 	for _, location := range r.ImageLocations {

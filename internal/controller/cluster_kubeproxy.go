@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/utils/ptr"
-
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -32,7 +30,7 @@ func (r *clusterReconciler) awaitsKubeProxy(ctx context.Context, s *scope, done,
 	if !movedControlPlane || !touchesWorkers(later, s.observed.Machines) {
 		return false
 	}
-	lag := r.kubeProxyLag(ctx, s, ptr.Deref(step.Image, s.revision.Spec.ImageOf(step.Group)).Spec.Version)
+	lag := r.kubeProxyLag(ctx, s, s.revision.Spec.ImageAt(step).Spec.Version)
 	if lag == "" {
 		return false
 	}

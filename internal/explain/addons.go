@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/utils/ptr"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
@@ -81,7 +80,7 @@ func (o Observed) AwaitAddons(next *v1.ClusterRevisionSpec) {
 	if len(steps) == 0 || steps[0].Group != names.ControlPlane || !slices.ContainsFunc(o.Addons, func(a Addon) bool { return a.Skewed && a.Version != "" }) {
 		return
 	}
-	target, _ := spec.ParseVersion(ptr.Deref(steps[0].Image, next.ImageOf(names.ControlPlane)).Spec.Version)
+	target, _ := spec.ParseVersion(next.ImageAt(steps[0]).Spec.Version)
 	isBegun := slices.ContainsFunc(o.Machines, func(m Machine) bool {
 		has, _ := spec.ParseVersion(m.Version)
 		return m.Group == names.ControlPlane && has.Minor >= target.Minor

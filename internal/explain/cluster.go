@@ -122,7 +122,7 @@ func (o Observed) rollout() (Verdict, bool) {
 	step := o.AsScaled(steps[0])
 	message := fmt.Sprintf("bringing %s to %s", step.Group, finding.Count(step.Replicas, "machine"))
 	if step.Replicas > 0 {
-		message += " of Kubernetes " + ptr.Deref(step.Image, o.Revision.ImageOf(step.Group)).Spec.Version
+		message += " of Kubernetes " + o.Revision.ImageAt(step).Spec.Version
 	}
 	return o.waiting(o.lastProgress(), Verdict{Reason: v1.ReasonWaitingForNodes, Message: message + o.scalingBlocked(step.Group)}, managerLogCure), true
 }
