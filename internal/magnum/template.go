@@ -1,7 +1,6 @@
 package magnum
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -135,7 +134,10 @@ func (c *call) createTemplate(ctx context.Context) (any, error) {
 	} else if bool(t.Public || t.Hidden) && !c.isAdmin() {
 		return nil, errPublishing
 	}
-	if err := cmp.Or(t.complete(), c.checkTemplate(ctx, t)); err != nil {
+	if err := t.complete(); err != nil {
+		return nil, err
+	}
+	if err := c.checkTemplate(ctx, t); err != nil {
 		return nil, err
 	}
 	if _, err := c.projectNamespace(ctx, t.Project); err != nil {
