@@ -18,6 +18,7 @@ import (
 
 	"github.com/slipway-k8s/slipway/internal/apiproxy"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 func (a *app) apiProxy() *cobra.Command {
@@ -61,7 +62,7 @@ func (a *app) runAPIProxy(ctx context.Context, agent *apiproxy.Agent, listen, ad
 	if err != nil {
 		return err
 	}
-	if agent.Manager, err = kubernetes.NewForConfig(m.config); err != nil {
+	if agent.Manager, err = kubernetes.NewForConfig(m.Config); err != nil {
 		return err
 	}
 	ctx, stop := interruptible(ctx)
@@ -97,7 +98,7 @@ func (a *app) runAPIProxyLogin(ctx context.Context, life time.Duration) error {
 	if err != nil {
 		return err
 	}
-	manager, err := kubernetes.NewForConfig(m.config)
+	manager, err := kubernetes.NewForConfig(m.Config)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (a *app) runAPIProxyLogin(ctx context.Context, life time.Duration) error {
 	if err != nil {
 		return err
 	}
-	kubeconfig, err := clientcmd.Write(*oneContext("slipway", "api-proxy", apiproxy.Namespace, server, &clientcmdapi.AuthInfo{Token: issued.Token}))
+	kubeconfig, err := clientcmd.Write(*operate.OneContext("slipway", "api-proxy", apiproxy.Namespace, server, &clientcmdapi.AuthInfo{Token: issued.Token}))
 	if err == nil {
 		a.sayf("It is for %s, and expires on %s.", server.Server, issued.ExpirationTimestamp.Format(time.DateOnly))
 		_, err = a.Stdout.Write(kubeconfig)

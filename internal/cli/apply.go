@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -20,13 +21,13 @@ type applyOptions struct {
 
 // application is the output of "apply -o", and of the commands that edit one cluster.
 type application struct {
-	answer
+	operate.Answer
 	Objects []storedObject `json:"objects"`
 }
 
 type storedObject struct {
 	v1.ObjectRef
-	Outcome outcome `json:"outcome"`
+	Outcome operate.Outcome `json:"outcome"`
 }
 
 func (a *app) apply() *cobra.Command {
@@ -59,12 +60,12 @@ func (a *app) runApply(ctx context.Context, o applyOptions) error {
 }
 
 // carryOut stores documents whose plan refuses nothing, given a yes where it needs one.
-func (a *app) carryOut(ctx context.Context, m *manager, set *spec.Set, answer answer, o changeOptions) error {
+func (a *app) carryOut(ctx context.Context, m *manager, set *spec.Set, answer operate.Answer, o changeOptions) error {
 	if err := a.consent(ctx, m, set, answer, o.yes); err != nil {
 		return err
 	}
 	for _, cluster := range set.Clusters {
-		if err := m.storeRemovals(ctx, cluster, answer); err != nil {
+		if err := m.StoreRemovals(ctx, cluster, answer); err != nil {
 			return err
 		}
 	}
@@ -88,7 +89,7 @@ func (a *app) storeAll(ctx context.Context, m *manager, set *spec.Set, o changeO
 	}
 	for _, object := range objects {
 		ref := spec.Ref(object)
-		outcome, err := m.store(ctx, object)
+		outcome, err := m.Store(ctx, object)
 		if err != nil {
 			return nil, fmt.Errorf("storing %s: %w; it is safe to run the command again", label(ref), err)
 		}
@@ -98,7 +99,7 @@ func (a *app) storeAll(ctx context.Context, m *manager, set *spec.Set, o changeO
 		}
 		// What follows may need its providers.
 		if ref.Kind == v1.KindStack {
-			if err := a.awaitStack(ctx, m, outcome == unchanged, o.timeout); err != nil {
+			if err := a.awaitStack(ctx, m, outcome == operate.Unchanged, o.timeout); err != nil {
 				return nil, err
 			}
 		}

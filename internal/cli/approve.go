@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -45,20 +44,18 @@ func (a *app) runApprove(ctx context.Context, name, id string, o changeOptions) 
 	if err := a.showFindings(answer.Findings); err != nil {
 		return err
 	}
-	if len(answer.Clusters) == 0 || !answer.Clusters[0].NeedsApproval {
+	if answer.HeldID() == "" {
 		return refuse("cluster %s has no plan that waits for approval", cluster.Name)
 	}
 	showPlan(a.sayf, answer, false)
-	switch held := answer.Clusters[0].ID; {
+	switch held := answer.HeldID(); {
 	case id == "":
 		return refuse("nothing was approved; name the plan above, %s", held)
 	case id != held:
 		return refuse("plan %s is stale or mistyped, and nothing was approved; the plan that waits is the one above, %s", finding.Quote(id), held)
 	}
 
-	approved := cluster.DeepCopy()
-	metav1.SetMetaDataAnnotation(&approved.ObjectMeta, v1.AnnotationApprovedPlan, id)
-	if err := m.update(ctx, cluster, approved); err != nil {
+	if err := m.Approve(ctx, cluster, id); err != nil {
 		return err
 	}
 	a.printf("%s plan %s approved", label(spec.Ref(cluster)), id)

@@ -11,6 +11,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/backup"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/records"
 )
 
@@ -48,8 +49,8 @@ func (a *app) openStore(location string, o *s3Options) (_ backup.Store, name str
 
 // records opens the manager's. A page of them may take longer than other requests.
 func (m *manager) records(ctx context.Context) (*records.API, error) {
-	config := rest.CopyConfig(m.config)
-	config.Timeout = 4 * requestTimeout
+	config := rest.CopyConfig(m.Config)
+	config.Timeout = 4 * operate.RequestTimeout
 	return records.Open(ctx, config)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/backup"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 func (a *app) backupList() *cobra.Command {
@@ -57,7 +58,7 @@ func (a *app) listSchedules(ctx context.Context, output format) error {
 	for i, schedule := range schedules.Items {
 		last, status := "never", "waiting for the manager"
 		if schedule.Status.Last != nil {
-			last = withAges(schedule.Status.Last.Time.UTC().Format(time.RFC3339))
+			last = operate.WithAges(schedule.Status.Last.Time.UTC().Format(time.RFC3339))
 		}
 		if ready := meta.FindStatusCondition(schedule.Status.Conditions, v1.ConditionReady); ready != nil && ready.Reason == v1.ReasonReady {
 			status = ready.Reason

@@ -139,10 +139,10 @@ func (a *app) backupUnschedule() *cobra.Command {
 				return err
 			}
 			if !scheduleName.MatchString(name) {
-				return m.missing(ctx, v1.ObjectRef{Kind: v1.KindBackupSchedule, Name: name})
+				return m.Missing(ctx, v1.ObjectRef{Kind: v1.KindBackupSchedule, Name: name})
 			}
 			if err := m.Delete(ctx, &v1.BackupSchedule{ObjectMeta: metav1.ObjectMeta{Name: name}}); apierrors.IsNotFound(err) {
-				return m.missing(ctx, v1.ObjectRef{Kind: v1.KindBackupSchedule, Name: name})
+				return m.Missing(ctx, v1.ObjectRef{Kind: v1.KindBackupSchedule, Name: name})
 			} else if err != nil {
 				return err
 			}

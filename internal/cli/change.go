@@ -2,18 +2,12 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
-	"github.com/slipway-k8s/slipway/internal/again"
-	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -68,7 +62,7 @@ func (a *app) runEdit(ctx context.Context, args []string, o changeOptions, chang
 	if err := a.refuseOrWarn(*o.output, answer); err != nil {
 		return err
 	}
-	if err := checkRemovals(stored, next, answer); err != nil {
+	if err := operate.CheckRemovals(stored, next, answer); err != nil {
 		return err
 	}
 	if o.dryRun && *o.output == "" {
@@ -81,15 +75,9 @@ func (a *app) runEdit(ctx context.Context, args []string, o changeOptions, chang
 		return err
 	}
 
-	if stored.Spec.IsPaused() && !next.Spec.IsPaused() {
-		// The user's file most likely leaves it out, and should then show no difference.
-		next.Spec.Paused = nil
-	}
-	outcome := unchanged
-	if pinRemovals(next, answer); !spec.SameSpec(stored, next) || !maps.Equal(stored.Annotations, next.Annotations) {
-		if outcome, err = configured, m.update(ctx, stored, next); err != nil {
-			return err
-		}
+	outcome, err := m.StoreEdit(ctx, stored, next, answer)
+	if err != nil {
+		return err
 	}
 	if *o.output == "" {
 		a.printf("%s %s", label(spec.Ref(next)), outcome)
@@ -98,7 +86,7 @@ func (a *app) runEdit(ctx context.Context, args []string, o changeOptions, chang
 }
 
 // refuseOrWarn shows an answer's findings, and fails if they refuse.
-func (a *app) refuseOrWarn(as format, answer answer) error {
+func (a *app) refuseOrWarn(as format, answer operate.Answer) error {
 	if as != "" && answer.Findings.Refused() {
 		return a.encodeVerdict(as, application{answer, []storedObject{}}, answer.Findings)
 	}
@@ -118,45 +106,9 @@ func (a *app) finish(ctx context.Context, m *manager, o changeOptions, result ap
 	return a.awaitReady(ctx, m, clusters, o.timeout)
 }
 
-// update stores an edit, unless someone has asked something else of the cluster since it was read.
-func (m *manager) update(ctx context.Context, read, next *v1.ManagedCluster) error {
-	return again.OnConflict(func() error {
-		var latest v1.ManagedCluster
-		if err := m.Get(ctx, client.ObjectKeyFromObject(read), &latest); err != nil {
-			return err
-		}
-		if latest.UID != read.UID || latest.Generation != read.Generation || latest.Annotations[v1.AnnotationRequest] != read.Annotations[v1.AnnotationRequest] {
-			return refuse("the cluster was edited in the meantime, and nothing was stored; run the command again")
-		}
-		latest.Spec = next.Spec
-		for key, value := range next.Annotations {
-			if value != read.Annotations[key] {
-				metav1.SetMetaDataAnnotation(&latest.ObjectMeta, key, value)
-			}
-		}
-		return m.Update(ctx, &latest, fieldOwner)
-	})
-}
-
-// pendingRequest returns the request that the manager has yet to take up, or the zero value.
-func pendingRequest(cluster *v1.ManagedCluster) v1.Request {
-	if request := spec.ReadRequest(new(finding.List).About(v1.ObjectRef{}), cluster); request.Serial > cluster.Status.Request {
-		return request
-	}
-	return v1.Request{}
-}
-
-// request asks something of a cluster, in place of any request that is still held.
 func (a *app) request(cluster *v1.ManagedCluster, next v1.Request) error {
-	pending := pendingRequest(cluster)
-	if pending.Serial > 0 {
+	if operate.PendingRequest(cluster).Serial > 0 {
 		a.sayf("The earlier request, which had not begun, is withdrawn.")
 	}
-	next.Serial = max(pending.Serial, cluster.Status.Request) + 1
-	text, err := json.Marshal(next)
-	if err != nil {
-		return fmt.Errorf("writing the request: %w", err)
-	}
-	metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, v1.AnnotationRequest, string(text))
-	return nil
+	return operate.Request(cluster, next)
 }

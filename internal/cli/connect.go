@@ -1,39 +1,31 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/plane"
-	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-const requestTimeout = 30 * time.Second
+// manager adds what only commands do to what they share with the console.
+type manager struct{ *operate.Manager }
 
-// manager is a connection to the API server that holds Slipway's objects.
-type manager struct {
-	client.Client
-	config    *rest.Config
-	providers site.Providers
-	// namespace is that of -n, or else of the context.
-	namespace string
+// ask deletes its plans even after Ctrl-C.
+func (m *manager) ask(ctx context.Context, set *spec.Set) (operate.Answer, error) {
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	return m.Ask(ctx, set)
 }
 
 // connect makes no request: that waits for the first use.
@@ -71,26 +63,20 @@ func (a *app) connectWith(content []byte) (*manager, error) {
 	return a.connectBy(kubeconfig)
 }
 
-func (a *app) connectBy(kubeconfig *clientcmdapi.Config) (_ *manager, err error) {
+func (a *app) connectBy(kubeconfig *clientcmdapi.Config) (*manager, error) {
 	// Unlike the usual loader, this one never falls back to localhost or to a pod's own cluster.
 	loader := clientcmd.NewNonInteractiveClientConfig(*kubeconfig, a.context, &clientcmd.ConfigOverrides{Context: clientcmdapi.Context{Namespace: a.namespace}}, nil)
-	m := &manager{providers: a.providers}
-	if m.config, err = loader.ClientConfig(); err != nil {
+	config, err := loader.ClientConfig()
+	if err != nil {
 		return nil, refuse("cannot use the kubeconfig: %v", err)
 	}
-	if m.namespace, _, err = loader.Namespace(); err != nil {
+	namespace, _, err := loader.Namespace()
+	if err != nil {
 		return nil, refuse("cannot use the kubeconfig: %v", err)
 	}
-	// The webhook's warnings are the plan's findings, which apply has shown.
-	m.config.WarningHandler, m.config.Timeout, m.config.QPS = rest.NoWarnings{}, requestTimeout, -1
-	a.server = m.config.Host
-
-	scheme := runtime.NewScheme()
-	if err := errors.Join(v1.AddToScheme(scheme), clusterv1.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
-		return nil, err
-	}
-	m.Client, err = client.New(m.config, client.Options{Scheme: scheme, Mapper: knownKinds()})
-	return m, err
+	a.server = config.Host
+	m, err := operate.Connect(config, namespace, a.providers)
+	return &manager{m}, err
 }
 
 // loadingRules prefers the plane to $KUBECONFIG, which tends to point at a
@@ -124,24 +110,4 @@ func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
 		return &clientcmd.ClientConfigLoadingRules{Precedence: kubectls}, nil
 	}
 	return nil, fmt.Errorf("there is no plane in %s; start one with \"slipway up --detach\", or name a manager with --kubeconfig", home)
-}
-
-// knownKinds spares every command a round of discovery.
-func knownKinds() meta.RESTMapper {
-	mapper := meta.NewDefaultRESTMapper(nil)
-	for _, kind := range []string{v1.KindStack, v1.KindSite, v1.KindNodeImage, v1.KindBackupSchedule} {
-		mapper.Add(v1.GroupVersion.WithKind(kind), meta.RESTScopeRoot)
-	}
-	mapper.Add(corev1.SchemeGroupVersion.WithKind("Namespace"), meta.RESTScopeRoot)
-	for _, kind := range []schema.GroupVersionKind{
-		v1.GroupVersion.WithKind(v1.KindManagedCluster), v1.GroupVersion.WithKind("ClusterPlan"), v1.GroupVersion.WithKind(v1.KindClusterRevision),
-		v1.GroupVersion.WithKind(v1.KindClusterTemplate),
-		clusterv1.GroupVersion.WithKind("Cluster"), clusterv1.GroupVersion.WithKind("Machine"), corev1.SchemeGroupVersion.WithKind("Secret"), corev1.SchemeGroupVersion.WithKind("Event"),
-	} {
-		mapper.Add(kind, meta.RESTScopeNamespace)
-	}
-	for _, kind := range []string{v1.KindClusterAccess, v1.KindTenantAccess} {
-		mapper.Add(v1.GroupVersion.WithKind(kind), meta.RESTScopeNamespace)
-	}
-	return mapper
 }

@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -88,10 +89,10 @@ func (a *app) findDoomed(ctx context.Context, m *manager, o deleteOptions) (*spe
 	kind, names := kindAndNames(o.args)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		// Each may have a kind of its own, as in what apply prints.
-		refs = append(refs, m.ref(splitKind(name, kind)))
+		refs = append(refs, m.Ref(splitKind(name, kind)))
 	}
 	if len(*o.paths) > 0 {
-		reader, err := a.read(*o.paths, m.namespace)
+		reader, err := a.read(*o.paths, m.Namespace)
 		if err != nil {
 			return nil, err
 		}
@@ -105,10 +106,10 @@ func (a *app) findDoomed(ctx context.Context, m *manager, o deleteOptions) (*spe
 
 	doomed := &spec.Set{}
 	for _, ref := range refs {
-		switch object, err := m.fetch(ctx, ref); {
+		switch object, err := m.Fetch(ctx, ref); {
 		case err == nil:
 			doomed.Add(object)
-		case !o.ignoreNotFound || !errors.As(err, new(missingError)):
+		case !o.ignoreNotFound || !errors.As(err, new(operate.MissingError)):
 			return nil, err
 		}
 	}

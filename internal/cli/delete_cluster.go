@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -81,5 +82,5 @@ func (m *manager) noteDeletion(ctx context.Context, cluster *v1.ManagedCluster, 
 			metav1.SetMetaDataAnnotation(&noted.ObjectMeta, key, "true")
 		}
 	}
-	return client.IgnoreNotFound(m.Patch(ctx, noted, client.MergeFrom(bare), fieldOwner))
+	return client.IgnoreNotFound(m.Patch(ctx, noted, client.MergeFrom(bare), operate.FieldOwner))
 }

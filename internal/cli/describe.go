@@ -8,13 +8,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/duration"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
-	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -39,14 +37,14 @@ func (a *app) describe() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		machines, err := m.machines(cmd.Context(), cluster)
+		machines, err := m.Machines(cmd.Context(), cluster)
 		if err != nil {
 			return err
 		}
 		if *output != "" {
 			return a.encode(*output, description{cluster, machines})
 		}
-		state, message := stateOf(cluster)
+		state, message := operate.StateOf(cluster)
 		a.printTable(append([][]string{
 			{"Cluster:", titleOf(cluster)},
 			{"State:", state + ": " + message},
@@ -96,19 +94,12 @@ func (a *app) namedCluster(ctx context.Context, args []string) (*manager, *v1.Ma
 	if err != nil {
 		return nil, nil, err
 	}
-	cluster, err := m.cluster(ctx, name)
+	cluster, err := m.Cluster(ctx, name)
 	return m, cluster, err
 }
 
 func tree(cluster *v1.ManagedCluster, machines []explain.Machine) [][]string {
-	groups := append([]v1.NodeGroupStatus{{Name: names.ControlPlane, MachineCounts: cluster.Status.ControlPlane}}, cluster.Status.NodeGroups...)
-	for _, machine := range machines {
-		// A group that was removed from the spec still has machines for a while.
-		if !slices.ContainsFunc(groups, func(group v1.NodeGroupStatus) bool { return group.Name == machine.Group }) {
-			groups = append(groups, v1.NodeGroupStatus{Name: machine.Group})
-		}
-	}
-
+	groups := operate.GroupStates(cluster, machines)
 	rows := [][]string{{"NAME", "STATE", "ADDRESS", "KUBELET", "DETAIL"}, {cluster.Name, cluster.Status.Nodes + " ready", "", "", ""}}
 	for i, group := range groups {
 		branch, trunk := branches(i == len(groups)-1)
@@ -135,16 +126,12 @@ func branches(last bool) (branch, trunk string) {
 }
 
 func (a *app) printEvents(ctx context.Context, m *manager, cluster *v1.ManagedCluster) error {
-	var events corev1.EventList
-	if err := m.List(ctx, &events, client.InNamespace(cluster.Namespace), client.MatchingFields{"involvedObject.uid": string(cluster.UID)}); err != nil {
+	events, err := m.Events(ctx, cluster)
+	if err != nil || len(events) == 0 {
 		return err
 	}
-	if len(events.Items) == 0 {
-		return nil
-	}
-	slices.SortFunc(events.Items, func(x, y corev1.Event) int { return x.EventTime.Compare(y.EventTime.Time) })
 	rows := [][]string{{"AGE", "EVENT", "MESSAGE"}}
-	for _, event := range events.Items[max(0, len(events.Items)-maxEvents):] {
+	for _, event := range events[max(0, len(events)-maxEvents):] {
 		rows = append(rows, []string{duration.HumanDuration(time.Since(event.EventTime.Time)), event.Reason, event.Message})
 	}
 	a.printf("")

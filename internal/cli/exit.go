@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"github.com/slipway-k8s/slipway/internal/backup"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
 
@@ -18,14 +19,7 @@ const (
 	exitChanges = 3
 )
 
-// refusalError is bad input or a failed check. Nothing was changed.
-type refusalError struct{ message string }
-
-func (e refusalError) Error() string { return e.message }
-
-func refuse(format string, args ...any) error {
-	return refusalError{fmt.Sprintf(format, args...)}
-}
+func refuse(format string, args ...any) error { return operate.Refuse(format, args...) }
 
 // exitError ends a command that has already said all there is to say.
 type exitError int
@@ -52,7 +46,7 @@ func (a *app) exit(err error) int {
 	default:
 		a.sayf("slipway: %v", err)
 	}
-	if errors.As(err, new(refusalError)) || errors.As(err, new(*plane.RefusalError)) || errors.As(err, new(backup.RefusalError)) {
+	if errors.As(err, new(operate.RefusalError)) || errors.As(err, new(*plane.RefusalError)) || errors.As(err, new(backup.RefusalError)) {
 		return exitRefused
 	}
 	return exitFailed

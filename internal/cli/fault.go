@@ -71,9 +71,9 @@ func (a *app) faultsOf(ctx context.Context, cluster string) (*clusterFaults, err
 	if err := simv1.AddToScheme(m.Scheme()); err != nil {
 		return nil, err
 	}
-	f := &clusterFaults{manager: m, key: client.ObjectKey{Namespace: m.namespace, Name: cluster}}
+	f := &clusterFaults{manager: m, key: client.ObjectKey{Namespace: m.Namespace, Name: cluster}}
 	// This client asks the manager which kinds it has.
-	if f.client, err = client.New(m.config, client.Options{Scheme: m.Scheme()}); err != nil {
+	if f.client, err = client.New(m.Config, client.Options{Scheme: m.Scheme()}); err != nil {
 		return nil, err
 	}
 	if err = f.read(ctx); meta.IsNoMatchError(err) {

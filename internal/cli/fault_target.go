@@ -12,6 +12,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 // faultTarget is what a cluster has for a fault to name.
@@ -35,13 +36,13 @@ func (f *clusterFaults) target(ctx context.Context) (faultTarget, error) {
 			target.groups = append(target.groups, group)
 		}
 	}
-	cluster, err := f.manager.cluster(ctx, f.key.Name)
+	cluster, err := f.manager.Cluster(ctx, f.key.Name)
 	switch {
 	case err == nil:
 		for _, group := range cluster.Spec.NodeGroups {
 			target.groups = append(target.groups, group.Name)
 		}
-	case !errors.As(err, new(missingError)):
+	case !errors.As(err, new(operate.MissingError)):
 		return target, err
 	case len(machines.Items) == 0:
 		// With machines, it is a cluster of Cluster API's alone.

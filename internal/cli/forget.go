@@ -38,11 +38,11 @@ func (a *app) runForget(ctx context.Context, names []string, yes bool) error {
 	}
 	// By revision, since a restore that was cut short may have written nothing else.
 	revisions = slices.DeleteFunc(revisions, func(r v1.ClusterRevision) bool {
-		return r.Namespace != m.namespace || !slices.Contains(names, r.Name) || r.Hold == nil || r.Hold.Is(v1.HoldClaiming, v1.HoldWaking)
+		return r.Namespace != m.Namespace || !slices.Contains(names, r.Name) || r.Hold == nil || r.Hold.Is(v1.HoldClaiming, v1.HoldWaking)
 	})
 	for _, name := range names {
-		if !slices.Contains(keysOf(revisions), client.ObjectKey{Namespace: m.namespace, Name: name}) {
-			if _, err := m.cluster(ctx, name); err != nil {
+		if !slices.Contains(keysOf(revisions), client.ObjectKey{Namespace: m.Namespace, Name: name}) {
+			if _, err := m.Cluster(ctx, name); err != nil {
 				return err
 			}
 			return refuse("%s is this manager's, and nobody would be left to manage it; to delete its machines, run: slipway delete %[1]s", name)

@@ -52,13 +52,13 @@ func (a *app) runGet(ctx context.Context, o getOptions) error {
 	if err != nil {
 		return err
 	}
-	namespace := m.ref(o.kind, "").Namespace
+	namespace := m.Ref(o.kind, "").Namespace
 	if o.allNamespaces {
 		namespace = ""
 	}
 	var named []spec.Object
 	for _, name := range o.names {
-		object, err := m.fetch(ctx, m.ref(o.kind, name))
+		object, err := m.Fetch(ctx, m.Ref(o.kind, name))
 		if err != nil {
 			return err
 		}
@@ -129,7 +129,7 @@ func (a *app) printObjects(ctx context.Context, m *manager, namespace string, o 
 }
 
 func (m *manager) table(ctx context.Context, kind, namespace string) (*metav1.Table, error) {
-	config := dynamic.ConfigFor(m.config)
+	config := dynamic.ConfigFor(m.Config)
 	config.APIPath, config.GroupVersion = "/apis", &v1.GroupVersion
 	raw, err := rest.RESTClientFor(config)
 	if err != nil {

@@ -104,7 +104,7 @@ func (a *app) runImageBuild(ctx context.Context, o buildOptions) error {
 		image.Name = declared[i].Name
 		a.sayf("%s is built, and already declared.", label(spec.Ref(image)))
 	} else if m != nil {
-		if _, err := m.store(ctx, image); err != nil {
+		if _, err := m.Store(ctx, image); err != nil {
 			return err
 		}
 		a.sayf("%s is built and registered.", label(spec.Ref(image)))

@@ -95,7 +95,7 @@ func (a *app) runImageImport(ctx context.Context, source string, o importOptions
 	} else if m == nil {
 		a.sayf("%s. Add this document to your files:", done)
 		return a.encode(*o.output, object)
-	} else if _, err := m.store(ctx, object); err != nil {
+	} else if _, err := m.Store(ctx, object); err != nil {
 		return err
 	} else {
 		a.sayf("%s, and is registered as %s.", done, label(spec.Ref(object)))

@@ -94,10 +94,10 @@ func (a *app) installInto(ctx context.Context, o installOptions) error {
 	// Starting the plane is no cure for a cluster that does not answer.
 	a.server = ""
 	say := func(line string) { a.sayf("%s", line) }
-	if err := incluster.Apply(ctx, m.config, o.Options, say); err != nil {
+	if err := incluster.Apply(ctx, m.Config, o.Options, say); err != nil {
 		return err
 	}
-	if a.sayf("The manager is installed at %s.", m.config.Host); !o.wait {
+	if a.sayf("The manager is installed at %s.", m.Config.Host); !o.wait {
 		return nil
 	}
 	if o.timeout > 0 {
@@ -105,7 +105,7 @@ func (a *app) installInto(ctx context.Context, o installOptions) error {
 		ctx, cancel = context.WithTimeout(ctx, o.timeout)
 		defer cancel()
 	}
-	if err := incluster.Await(ctx, m.config, say); err != nil {
+	if err := incluster.Await(ctx, m.Config, say); err != nil {
 		return err
 	}
 	a.sayf("It is ready.")

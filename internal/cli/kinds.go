@@ -83,6 +83,6 @@ func (a *app) completions(ctx context.Context, kind string) []string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	names, _ := m.names(ctx, kind, m.namespace)
+	names, _ := m.Names(ctx, kind, m.Namespace)
 	return names
 }

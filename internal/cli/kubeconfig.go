@@ -140,7 +140,7 @@ func (a *app) issueKubeconfig(ctx context.Context, o kubeconfigOptions) error {
 	}
 	var target merge.Target
 	if o.merge {
-		if target, err = a.mergeTarget(m, wanted.contextName(), o.name); err != nil {
+		if target, err = a.mergeTarget(m, wanted.ContextName(), o.name); err != nil {
 			return err
 		}
 	}
@@ -148,7 +148,7 @@ func (a *app) issueKubeconfig(ctx context.Context, o kubeconfigOptions) error {
 	if err != nil {
 		return err
 	}
-	access := wanted.request()
+	access := wanted.Request()
 	if access.Revocable() {
 		a.sayf("To end it early: %s", revokeCommand(access))
 	}

@@ -8,6 +8,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 // oidcKubeconfig needs only the cluster's status, so whoever may see the cluster can have one.
@@ -17,12 +18,12 @@ func (a *app) oidcKubeconfig(ctx context.Context, o kubeconfigOptions) error {
 		return err
 	}
 	if cluster.Status.SignIn == nil || cluster.Status.Endpoint == "" {
-		if state, _ := stateOf(cluster); state != v1.ConditionReady && (cluster.Spec.APIServer.OIDC != nil || cluster.Spec.ClusterTemplate != "") {
+		if state, _ := operate.StateOf(cluster); state != v1.ConditionReady && (cluster.Spec.APIServer.OIDC != nil || cluster.Spec.ClusterTemplate != "") {
 			return fmt.Errorf("cluster %s has no sign-in yet; see \"slipway why %[1]s\"", cluster.Name)
 		}
 		return refuse("cluster %s has no OIDC issuer; set spec.apiServer.oidc, or leave out --oidc", cluster.Name)
 	}
-	kubeconfig := oneContext(cluster.Name, cluster.Name+"-oidc", "",
+	kubeconfig := operate.OneContext(cluster.Name, cluster.Name+"-oidc", "",
 		&clientcmdapi.Cluster{Server: cluster.Status.Endpoint, CertificateAuthorityData: []byte(cluster.Status.SignIn.Authority)},
 		&clientcmdapi.AuthInfo{Exec: kubelogin(cluster.Status.SignIn)})
 	if !o.merge {

@@ -16,6 +16,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 // heldCredential is an item of "kubeconfig --list -o".
@@ -38,7 +39,7 @@ func (m *manager) credentials(ctx context.Context, ofTenants bool) (held []heldC
 	if ofTenants {
 		list = &v1.TenantAccessList{}
 	}
-	if err := m.List(ctx, list, client.InNamespace(m.namespace)); err != nil {
+	if err := m.List(ctx, list, client.InNamespace(m.Namespace)); err != nil {
 		return nil, err
 	}
 	err = meta.EachListItem(list, func(item runtime.Object) error {
@@ -81,16 +82,16 @@ func (a *app) listCredentials(ctx context.Context, o kubeconfigOptions) error {
 		return a.encode(*o.output, orEmpty(held))
 	}
 	if len(held) == 0 {
-		a.sayf("There are no such credentials in namespace %s.", m.namespace)
+		a.sayf("There are no such credentials in namespace %s.", m.Namespace)
 		return nil
 	}
 	rows := [][]string{{"NAME", "FOR", "ROLE", "EXPIRES", "STATUS", "REQUESTER"}}
 	for _, c := range held {
 		scope := "cluster/" + c.Cluster
 		if o.manager {
-			scope = "namespace/" + m.namespace
+			scope = "namespace/" + m.Namespace
 		}
-		rows = append(rows, []string{c.Name, scope, string(c.Role), c.ExpiresAt.UTC().Format(time.RFC3339), progressOf(c.access), c.Requester})
+		rows = append(rows, []string{c.Name, scope, string(c.Role), c.ExpiresAt.UTC().Format(time.RFC3339), operate.ProgressOf(c.access), c.Requester})
 	}
 	a.printTable(rows)
 	return nil
@@ -116,13 +117,13 @@ func (a *app) revokeCredential(ctx context.Context, o kubeconfigOptions) error {
 	}
 	i := slices.IndexFunc(held, func(c heldCredential) bool { return c.Name == o.revoke })
 	if i < 0 {
-		return fmt.Errorf("namespace %s has no such credential as %s; --list shows those of clusters, and --list --manager those of tenants", m.namespace, finding.Quote(o.revoke))
+		return fmt.Errorf("namespace %s has no such credential as %s; --list shows those of clusters, and --list --manager those of tenants", m.Namespace, finding.Quote(o.revoke))
 	}
 	access := held[i].access
 	if err := client.IgnoreNotFound(m.Delete(ctx, access)); err != nil {
 		return err
 	}
-	err = wait.PollUntilContextTimeout(ctx, accessPollEvery, accessTimeout, false, func(ctx context.Context) (bool, error) {
+	err = wait.PollUntilContextTimeout(ctx, operate.AccessPollEvery, operate.AccessTimeout, false, func(ctx context.Context) (bool, error) {
 		err := m.Get(ctx, client.ObjectKeyFromObject(access), access)
 		// A tenant's admin may have revoked the very credential that is in use.
 		if apierrors.IsNotFound(err) || o.manager && (apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err)) {
@@ -131,7 +132,7 @@ func (a *app) revokeCredential(ctx context.Context, o kubeconfigOptions) error {
 		return false, err
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("%s may still work, and the manager keeps trying to revoke it: %s", o.revoke, progressOf(access))
+		return fmt.Errorf("%s may still work, and the manager keeps trying to revoke it: %s", o.revoke, operate.ProgressOf(access))
 	} else if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/access/credential"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
 
@@ -25,7 +26,7 @@ type tenantCredential struct {
 func (a *app) newTenantCredential(m *manager, role v1.TenantRole) (tenantCredential, error) {
 	server, err := a.serverFromOutside(m)
 	return tenantCredential{server, &v1.TenantAccess{
-		ObjectMeta: metav1.ObjectMeta{Namespace: m.namespace, GenerateName: string(role) + "-"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: m.Namespace, GenerateName: string(role) + "-"},
 		Spec:       v1.TenantAccessSpec{Role: role},
 	}}, err
 }
@@ -48,7 +49,7 @@ func (a *app) serverFromOutside(m *manager) (*clientcmdapi.Cluster, error) {
 
 // server says how the manager is reached, without referring to any file.
 func (m *manager) server() (*clientcmdapi.Cluster, error) {
-	config := rest.AnonymousClientConfig(m.config)
+	config := rest.AnonymousClientConfig(m.Config)
 	if err := rest.LoadTLSFiles(config); err != nil {
 		return nil, fmt.Errorf("reading the manager's CA: %w", err)
 	}
@@ -73,21 +74,21 @@ func outsideAddress(config plane.Config, own []net.Addr) (server, certifiedAs st
 	return config.Server(), ""
 }
 
-func (t tenantCredential) request() v1.Access { return t.access }
+func (t tenantCredential) Request() v1.Access { return t.access }
 
-func (t tenantCredential) contextName() string {
+func (t tenantCredential) ContextName() string {
 	return string(t.access.Spec.Role) + "@slipway:" + t.access.Namespace
 }
 
-func (t tenantCredential) kubeconfig(key *credential.Key) (*clientcmdapi.Config, error) {
+func (t tenantCredential) Kubeconfig(key *credential.Key) (*clientcmdapi.Config, error) {
 	token, err := key.Open(t.access.Status.SealedToken)
 	if err != nil {
 		return nil, errors.New("the manager's answer is not for this request; run the command again")
 	}
 	namespace := t.access.Namespace
-	return oneContext("slipway", namespace+"-"+string(t.access.Spec.Role), namespace, t.server, &clientcmdapi.AuthInfo{Token: token}), nil
+	return operate.OneContext("slipway", namespace+"-"+string(t.access.Spec.Role), namespace, t.server, &clientcmdapi.AuthInfo{Token: token}), nil
 }
 
-func (t tenantCredential) notIssued(why string) error {
+func (t tenantCredential) NotIssued(why string) error {
 	return fmt.Errorf("no credential was issued for namespace %s: %s", t.access.Namespace, why)
 }

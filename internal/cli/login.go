@@ -18,6 +18,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/site"
 )
 
@@ -111,23 +112,23 @@ func (m *manager) readSecretAt(ctx context.Context, key client.ObjectKey) (site.
 }
 
 // storeSecret replaces the data whole, so that nothing of an earlier login stays.
-func (m *manager) storeSecret(ctx context.Context, secret *corev1.Secret) (outcome, error) {
+func (m *manager) storeSecret(ctx context.Context, secret *corev1.Secret) (operate.Outcome, error) {
 	stored := &corev1.Secret{}
 	switch err := m.Get(ctx, client.ObjectKeyFromObject(secret), stored); {
 	case apierrors.IsNotFound(err):
 	case err != nil:
 		return "", err
 	case equality.Semantic.DeepEqual(stored.Data, secret.Data) && equality.Semantic.DeepDerivative(secret.Labels, stored.Labels):
-		return unchanged, nil
+		return operate.Unchanged, nil
 	default:
 		stored.Data, stored.Labels = secret.Data, labels.Merge(stored.Labels, secret.Labels)
-		return configured, m.Update(ctx, stored, fieldOwner)
+		return operate.Configured, m.Update(ctx, stored, operate.FieldOwner)
 	}
-	err := m.Create(ctx, secret.DeepCopy(), fieldOwner)
-	if isMissingNamespace(err) {
+	err := m.Create(ctx, secret.DeepCopy(), operate.FieldOwner)
+	if operate.IsMissingNamespace(err) {
 		if err = client.IgnoreAlreadyExists(m.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: secret.Namespace}})); err == nil {
-			err = m.Create(ctx, secret, fieldOwner)
+			err = m.Create(ctx, secret, operate.FieldOwner)
 		}
 	}
-	return created, err
+	return operate.Created, err
 }

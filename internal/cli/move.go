@@ -101,7 +101,7 @@ func (a *app) runMove(ctx context.Context, args []string, o moveOptions) error {
 
 // moveInto does all that comes before the point of no return, which is writing the kubeconfig.
 func (a *app) moveInto(ctx context.Context, home plane.Home, embedded *manager, name string, o moveOptions) error {
-	cluster, err := embedded.cluster(ctx, name)
+	cluster, err := embedded.Cluster(ctx, name)
 	if err != nil {
 		return err
 	} else if cluster.Status.Simulated {
@@ -125,7 +125,7 @@ func (a *app) moveInto(ctx context.Context, home plane.Home, embedded *manager, 
 	if err != nil {
 		return err
 	}
-	_, installed, err := incluster.Find(ctx, host.config)
+	_, installed, err := incluster.Find(ctx, host.Config)
 	if err != nil {
 		return err
 	} else if !installed && o.Image == "" {
@@ -163,9 +163,9 @@ func (a *app) installForMove(ctx context.Context, host *manager, o moveOptions) 
 	}
 	say := func(line string) { a.sayf("%s", line) }
 	if o.Image == "" {
-		return incluster.Await(ctx, host.config, say)
+		return incluster.Await(ctx, host.Config, say)
 	}
-	return incluster.Install(ctx, host.config, o.Options, say)
+	return incluster.Install(ctx, host.Config, o.Options, say)
 }
 
 func (a *app) moveBack(ctx context.Context, home plane.Home, embedded *manager, o moveOptions) error {

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -36,7 +37,7 @@ func (a *app) runPause(ctx context.Context, args []string) error {
 	if err := a.warnOfGitOps(ctx, m, cluster, paused); err != nil {
 		return err
 	}
-	if err := m.Patch(ctx, paused, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"paused":true}}`)), fieldOwner); err != nil {
+	if err := m.Patch(ctx, paused, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"paused":true}}`)), operate.FieldOwner); err != nil {
 		return err
 	}
 	if _, err := m.awaitObserved(ctx, paused, time.Minute); err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -30,7 +31,7 @@ causes it. Nothing is changed.`,
 }
 
 // showAnswer is the end of a command that only plans. The error is why the manager gave no answer.
-func (a *app) showAnswer(as format, answer answer, err error, exitCode bool) error {
+func (a *app) showAnswer(as format, answer operate.Answer, err error, exitCode bool) error {
 	switch {
 	case as != "" && (err == nil || answer.Findings.Refused()):
 		err = a.encodeVerdict(as, answer, answer.Findings)
@@ -39,7 +40,7 @@ func (a *app) showAnswer(as format, answer answer, err error, exitCode bool) err
 			showPlan(a.printf, answer, true)
 		}
 	}
-	if err == nil && exitCode && answer.changesAnything() {
+	if err == nil && exitCode && answer.ChangesAnything() {
 		return exitError(exitChanges)
 	}
 	return err
@@ -47,26 +48,26 @@ func (a *app) showAnswer(as format, answer answer, err error, exitCode bool) err
 
 // planFiles reads files and asks the manager about them. If there is no manager
 // to ask, the answer still has the mistakes that show without one.
-func (a *app) planFiles(ctx context.Context, paths []string, choose chooser) (*manager, *spec.Set, answer, error) {
+func (a *app) planFiles(ctx context.Context, paths []string, choose chooser) (*manager, *spec.Set, operate.Answer, error) {
 	m, unreachable := a.connect()
 	var namespace string
 	if m != nil {
-		namespace = m.namespace
+		namespace = m.Namespace
 	}
 	reader, err := a.read(paths, namespace)
 	if err != nil {
-		return nil, nil, answer{}, err
+		return nil, nil, operate.Answer{}, err
 	}
 	_, findings := a.judge(reader, true)
 	if unreachable != nil || reader.Partial {
-		return m, &reader.Set, newAnswer(findings), unreachable
+		return m, &reader.Set, operate.NewAnswer(findings), unreachable
 	}
 	answer, err := m.ask(ctx, &reader.Set)
 	if err == nil {
 		answer, err = m.takeOffer(ctx, &reader.Set, answer, choose)
 	}
 	if err != nil {
-		return m, &reader.Set, newAnswer(findings), err
+		return m, &reader.Set, operate.NewAnswer(findings), err
 	}
 	answer.Findings = orEmpty(reader.With(answer.Findings))
 	return m, &reader.Set, answer, nil

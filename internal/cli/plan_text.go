@@ -7,6 +7,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/plan"
 )
 
@@ -14,12 +15,12 @@ import (
 type printer func(format string, args ...any)
 
 // showPlan prints the changes to machines and, if complete, also those that touch none.
-func showPlan(line printer, answer answer, complete bool) {
+func showPlan(line printer, answer operate.Answer, complete bool) {
 	if answer.Simulated && (complete || len(answer.Changes) > 0) {
 		line("The plane is simulated: no machine is real.")
 	}
 	for _, edit := range answer.Edits {
-		if complete && !slices.ContainsFunc(answer.Clusters, func(c clusterPlan) bool {
+		if complete && !slices.ContainsFunc(answer.Clusters, func(c operate.ClusterPlan) bool {
 			return edit == v1.ObjectRef{Kind: v1.KindManagedCluster, Namespace: c.Namespace, Name: c.Cluster}
 		}) {
 			line("%s would be stored; no machine changes", finding.Printable(label(edit)))
@@ -32,16 +33,16 @@ func showPlan(line printer, answer answer, complete bool) {
 		}
 	}
 	for _, cluster := range answer.Clusters {
-		if changes := answer.changesOf(cluster); complete || len(changes)+len(cluster.Addons) > 0 {
+		if changes := answer.ChangesOf(cluster); complete || len(changes)+len(cluster.Addons) > 0 {
 			showClusterPlan(line, cluster, changes)
 		}
 	}
-	if complete && !answer.changesAnything() {
+	if complete && !answer.ChangesAnything() {
 		line("Nothing would change.")
 	}
 }
 
-func showClusterPlan(line printer, cluster clusterPlan, changes []v1.MachineChange) {
+func showClusterPlan(line printer, cluster operate.ClusterPlan, changes []v1.MachineChange) {
 	if total := plan.Total(changes, cluster.Addons...); total == "" {
 		line("%s/%s changes in place; no machine is added, replaced or removed", cluster.Namespace, cluster.Cluster)
 	} else {

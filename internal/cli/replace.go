@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 func (a *app) replace() *cobra.Command {
@@ -26,7 +27,7 @@ the control plane.`,
 		switch {
 		case *cancel && len(*groups)+len(*nodes) > 0:
 			return refuse("--cancel withdraws the whole request; leave out --group and --node")
-		case *cancel && pendingRequest(cluster).Serial == 0:
+		case *cancel && operate.PendingRequest(cluster).Serial == 0:
 			return refuse("cluster %s has no request that waits; one that has begun can only be paused", cluster.Name)
 		case *cancel:
 			return a.request(cluster, v1.Request{})
@@ -37,14 +38,14 @@ the control plane.`,
 			if cmd.Flags().Changed("group") || cmd.Flags().Changed("node") {
 				return refuse("--group or --node is empty; give it a name, or leave it out to replace every machine")
 			}
-			asked.ReplaceGroups = groupsOf(cluster)
+			asked.ReplaceGroups = operate.GroupsOf(cluster)
 		}
 		for _, group := range *groups {
-			if err := checkGroup(cluster, group); err != nil {
+			if err := operate.CheckGroup(cluster, group); err != nil {
 				return err
 			}
 		}
-		if _, err := m.namedMachines(ctx, cluster, *nodes); err != nil {
+		if _, err := m.NamedMachines(ctx, cluster, *nodes); err != nil {
 			return err
 		}
 		return a.request(cluster, asked)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/slipway-k8s/slipway/internal/backup"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/records"
 )
 
@@ -101,7 +102,7 @@ func (a *app) readBackup(ctx context.Context, location string, o restoreOptions)
 	}
 	defer archive.Close()
 	if set, err = backup.Unseal(archive, identities); err == nil {
-		a.sayPrintablef("%s is sound. It is of %s, and holds %s.", location, withAges(set.Time.Format(time.RFC3339)), contentsOf(set))
+		a.sayPrintablef("%s is sound. It is of %s, and holds %s.", location, operate.WithAges(set.Time.Format(time.RFC3339)), contentsOf(set))
 	}
 	return set, err
 }

@@ -56,10 +56,10 @@ func (a *app) restoreStatus() *cobra.Command {
 func (m *manager) onHold(ctx context.Context, names []string) ([]v1.ClusterRevision, error) {
 	var keys []client.ObjectKey
 	for _, name := range names {
-		if _, err := m.cluster(ctx, name); err != nil {
+		if _, err := m.Cluster(ctx, name); err != nil {
 			return nil, err
 		}
-		keys = append(keys, client.ObjectKey{Namespace: m.namespace, Name: name})
+		keys = append(keys, client.ObjectKey{Namespace: m.Namespace, Name: name})
 	}
 	revisions, err := m.revisions(ctx)
 	return slices.DeleteFunc(revisions, func(revision v1.ClusterRevision) bool {

@@ -135,7 +135,7 @@ func (a *app) loginSecret(m *manager, sites, own string) (client.ObjectKey, erro
 	}
 	key := client.ObjectKey{Namespace: cmp.Or(a.namespace, metav1.NamespaceDefault), Name: own}
 	if m != nil {
-		key.Namespace = m.namespace
+		key.Namespace = m.Namespace
 	}
 	var findings finding.List
 	if spec.ValidateCredentialsName(findings.About(v1.ObjectRef{}), own); findings.Refused() {

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
@@ -86,30 +87,30 @@ func orTheOnly(name offerName, choose chooser) chooser {
 }
 
 // planStack asks the manager about a Stack, with some components solved into it.
-func (a *app) planStack(ctx context.Context, paths, args []string, choose chooser) (*manager, *spec.Set, answer, error) {
+func (a *app) planStack(ctx context.Context, paths, args []string, choose chooser) (*manager, *spec.Set, operate.Answer, error) {
 	request, err := parseComponents(args)
 	if err != nil {
-		return nil, nil, answer{}, err
+		return nil, nil, operate.Answer{}, err
 	}
 	reader := &spec.Reader{}
 	if len(paths) > 0 {
 		if reader, err = a.read(paths, ""); err != nil {
-			return nil, nil, answer{}, err
+			return nil, nil, operate.Answer{}, err
 		} else if reader.Findings.Refused() {
-			return nil, nil, newAnswer(reader.With(nil)), nil
+			return nil, nil, operate.NewAnswer(reader.With(nil)), nil
 		} else if len(reader.Set.Objects()) != len(reader.Set.Stacks) {
-			return nil, nil, answer{}, refuse("the files hold more than a Stack; give them to \"slipway plan\" or \"slipway apply\"")
+			return nil, nil, operate.Answer{}, refuse("the files hold more than a Stack; give them to \"slipway plan\" or \"slipway apply\"")
 		}
 	}
 	m, err := a.connect()
 	if err != nil {
-		return nil, nil, answer{}, err
+		return nil, nil, operate.Answer{}, err
 	}
 	set := &reader.Set
 	if len(set.Stacks) == 0 {
 		stored, err := m.stackDocument(ctx)
 		if err != nil {
-			return nil, nil, answer{}, err
+			return nil, nil, operate.Answer{}, err
 		}
 		set.Add(stored)
 	}
@@ -118,12 +119,12 @@ func (a *app) planStack(ctx context.Context, paths, args []string, choose choose
 	return m, set, result, err
 }
 
-func (m *manager) askForStack(ctx context.Context, set *spec.Set, request map[string]string, choose chooser) (answer, error) {
-	result := newAnswer(nil)
-	status, err := m.plan(ctx, m.namespace, set, request)
+func (m *manager) askForStack(ctx context.Context, set *spec.Set, request map[string]string, choose chooser) (operate.Answer, error) {
+	result := operate.NewAnswer(nil)
+	status, err := m.Plan(ctx, m.Namespace, set, request)
 	if err != nil {
 		return result, err
 	}
-	result.add(m.namespace, status)
+	result.Add(m.Namespace, status)
 	return m.takeOffer(ctx, set, result, choose)
 }

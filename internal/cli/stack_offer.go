@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/spec"
 	"github.com/slipway-k8s/slipway/internal/stack"
 )
@@ -95,7 +96,7 @@ func (a *app) takeOrAsk(name offerName, yes bool) chooser {
 }
 
 // takeOffer puts the offer that is chosen into the documents' Stack, and asks again.
-func (m *manager) takeOffer(ctx context.Context, set *spec.Set, first answer, choose chooser) (answer, error) {
+func (m *manager) takeOffer(ctx context.Context, set *spec.Set, first operate.Answer, choose chooser) (operate.Answer, error) {
 	// An offer may well cure what is wrong with the Stack itself.
 	if first.Stack == nil || len(first.Stack.Offers) == 0 || first.Findings.Refused() && len(set.Objects()) > len(set.Stacks) {
 		return first, nil

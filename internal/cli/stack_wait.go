@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 func (a *app) stackResume() *cobra.Command {
@@ -57,7 +58,7 @@ began in the first cluster may then happen in all.`,
 func (m *manager) annotateStack(ctx context.Context, stored *v1.Stack, key, value string) error {
 	before := stored.DeepCopy()
 	metav1.SetMetaDataAnnotation(&stored.ObjectMeta, key, value)
-	return m.Patch(ctx, stored, client.MergeFrom(before), fieldOwner)
+	return m.Patch(ctx, stored, client.MergeFrom(before), operate.FieldOwner)
 }
 
 // awaitStack shows the Stack's progress until it is ready. With retry, it first has the manager try again what failed.

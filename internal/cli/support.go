@@ -62,7 +62,7 @@ func (a *app) gather(ctx context.Context) (*support.Bundle, error) {
 	bundle := support.New()
 	m, err := a.connect()
 	if err == nil {
-		err = bundle.AddManager(ctx, m.config)
+		err = bundle.AddManager(ctx, m.Config)
 	}
 	home, elsewhere := a.home()
 	if elsewhere == nil {

@@ -16,7 +16,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
-	"github.com/slipway-k8s/slipway/internal/stack"
+	"github.com/slipway-k8s/slipway/internal/operate"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
@@ -32,7 +32,7 @@ func (a *app) checkManager(ctx context.Context, c *pinsCheck) error {
 	err = m.Get(ctx, stackKey, stored)
 	if err == nil {
 		a.sayf("Checking the pins that are in force in the manager's Stack.")
-		c.judgeStack(inForce(stored))
+		c.judgeStack(operate.InForce(stored))
 		return nil
 	} else if !apierrors.IsNotFound(err) {
 		return err
@@ -42,7 +42,7 @@ func (a *app) checkManager(ctx context.Context, c *pinsCheck) error {
 	if err != nil {
 		return err
 	}
-	server, err := discovery.NewDiscoveryClientForConfig(m.config)
+	server, err := discovery.NewDiscoveryClientForConfig(m.Config)
 	if err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (a *app) checkManager(ctx context.Context, c *pinsCheck) error {
 	}
 
 	if _, err := server.ServerResourcesForGroupVersion(v1.GroupVersion.String()); apierrors.IsNotFound(err) {
-		return refuse("%s has neither Slipway nor providers that clusterctl installed; name a manager with --kubeconfig, or give NAME@VERSION", m.config.Host)
+		return refuse("%s has neither Slipway nor providers that clusterctl installed; name a manager with --kubeconfig, or give NAME@VERSION", m.Config.Host)
 	} else if err != nil {
 		return err
 	}
@@ -66,21 +66,8 @@ func (a *app) checkManager(ctx context.Context, c *pinsCheck) error {
 	return nil
 }
 
-// inForce returns a Stack that pins what runs, which is not its spec while a change waits or has failed.
-func inForce(stored *v1.Stack) *v1.Stack {
-	core, found := stack.Find(stored.Status.Installed, stack.Core)
-	if !found {
-		return stored
-	}
-	running := &v1.Stack{ObjectMeta: stored.ObjectMeta, Spec: v1.StackSpec{Components: map[string]v1.StackComponent{}}}
-	for name, version := range (stack.State{Stored: stored, BuiltIn: core.Version}).Pins() {
-		running.Spec.Components[name] = v1.StackComponent{Version: version}
-	}
-	return running
-}
-
 func (m *manager) inventory(ctx context.Context) ([]versions.Installed, error) {
-	untyped, err := dynamic.NewForConfig(m.config)
+	untyped, err := dynamic.NewForConfig(m.Config)
 	if err != nil {
 		return nil, err
 	}

@@ -9,13 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/operate"
 )
 
 const (
@@ -44,38 +43,14 @@ func timeoutFlag(cmd *cobra.Command, into *time.Duration) {
 	cmd.Flags().Var((*timeoutValue)(into), "timeout", "how long to wait, or 0 for no limit; the manager carries on regardless")
 }
 
-// readyCondition is nil until the manager has looked at the current spec and request.
-func readyCondition(cluster *v1.ManagedCluster) *metav1.Condition {
-	ready := meta.FindStatusCondition(cluster.Status.Conditions, v1.ConditionReady)
-	// A request, being an annotation, does not raise the generation.
-	if ready == nil || cluster.Status.ObservedGeneration != cluster.Generation || ready.Status == metav1.ConditionTrue && pendingRequest(cluster).Serial > 0 {
-		return nil
-	}
-	return ready
-}
-
 // awaitObserved returns the cluster once the manager has looked at its current spec.
 func (m *manager) awaitObserved(ctx context.Context, cluster *v1.ManagedCluster, timeout time.Duration) (live *v1.ManagedCluster, err error) {
 	err = wait.PollUntilContextTimeout(ctx, lookEvery/5, timeout, true, func(ctx context.Context) (bool, error) {
 		live = &v1.ManagedCluster{}
 		err := m.Get(ctx, client.ObjectKeyFromObject(cluster), live)
-		return readyCondition(live) != nil, err
+		return operate.ReadyCondition(live) != nil, err
 	})
 	return live, err
-}
-
-// stateOf returns the condition that holds, and its message.
-func stateOf(cluster *v1.ManagedCluster) (state, message string) {
-	ready := readyCondition(cluster)
-	switch {
-	case ready == nil:
-		return v1.ConditionReconciling, "waiting for the manager"
-	case ready.Status == metav1.ConditionTrue:
-		return v1.ConditionReady, ready.Message
-	case meta.IsStatusConditionTrue(cluster.Status.Conditions, v1.ConditionStalled):
-		return v1.ConditionStalled, ready.Message
-	}
-	return v1.ConditionReconciling, ready.Message
 }
 
 // stalls holds, for each cluster, when it was last seen not to be stalled.
@@ -83,7 +58,7 @@ type stalls map[client.ObjectKey]time.Time
 
 // check fails once a cluster has been stalled for longer than the grace.
 func (s stalls) check(key client.ObjectKey, live *v1.ManagedCluster) error {
-	state, message := stateOf(live)
+	state, message := operate.StateOf(live)
 	if state != v1.ConditionStalled || s[key].IsZero() {
 		s[key] = time.Now()
 	} else if time.Since(s[key]) > stallGrace {
@@ -98,7 +73,7 @@ func (a *app) awaitReady(ctx context.Context, m *manager, clusters []*v1.Managed
 		if live == nil || !live.DeletionTimestamp.IsZero() {
 			return false, fmt.Errorf("cluster %s was deleted", key.Name)
 		}
-		state, _ := stateOf(live)
+		state, _ := operate.StateOf(live)
 		return state == v1.ConditionReady, stalls.check(key, live)
 	})
 }
@@ -154,7 +129,7 @@ type view struct {
 func (v *view) look(ctx context.Context, m *manager, cluster *v1.ManagedCluster, arrived goal) {
 	key, live := client.ObjectKeyFromObject(cluster), &v1.ManagedCluster{}
 	err := m.Get(ctx, key, live)
-	machines, listErr := m.machines(ctx, cluster)
+	machines, listErr := m.Machines(ctx, cluster)
 	// A GitOps tool may at once make another cluster of a deleted one's name.
 	if apierrors.IsNotFound(err) || err == nil && cluster.UID != "" && cluster.UID != live.UID {
 		live, machines, err = nil, nil, nil
@@ -171,7 +146,7 @@ func (v *view) look(ctx context.Context, m *manager, cluster *v1.ManagedCluster,
 
 	state, message := "Deleted", ""
 	if live != nil {
-		state, message = stateOf(live)
+		state, message = operate.StateOf(live)
 	}
 	// The message would only repeat a machine's own row.
 	summary := message

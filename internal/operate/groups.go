@@ -1,4 +1,4 @@
-package cli
+package operate
 
 import (
 	"context"
@@ -20,16 +20,17 @@ func listGroups(cluster *v1.ManagedCluster) {
 	}
 }
 
-// groupsOf lists the control plane and the node groups, those of a template too.
-func groupsOf(cluster *v1.ManagedCluster) []string {
+// GroupsOf lists the control plane and the node groups, those of a template too.
+func GroupsOf(cluster *v1.ManagedCluster) []string {
 	listed := cluster.DeepCopy()
 	listGroups(listed)
 	return spec.Groups(&listed.Spec)
 }
 
-func checkGroup(cluster *v1.ManagedCluster, name string) error {
-	if groups := groupsOf(cluster); !slices.Contains(groups, name) {
-		return refuse("cluster %s has no group %s; %s", cluster.Name, finding.Quote(name), finding.Pick(name, groups))
+// CheckGroup refuses a name that no group has.
+func CheckGroup(cluster *v1.ManagedCluster, name string) error {
+	if groups := GroupsOf(cluster); !slices.Contains(groups, name) {
+		return Refuse("cluster %s has no group %s; %s", cluster.Name, finding.Quote(name), finding.Pick(name, groups))
 	}
 	return nil
 }
@@ -48,9 +49,9 @@ func desired(cluster *v1.ManagedCluster, group string) int32 {
 	return 1
 }
 
-// namedMachines returns the cluster's machines of some names, each once.
-func (m *manager) namedMachines(ctx context.Context, cluster *v1.ManagedCluster, wanted []string) ([]explain.Machine, error) {
-	machines, err := m.machines(ctx, cluster)
+// NamedMachines returns the cluster's machines of some names, each once.
+func (m *Manager) NamedMachines(ctx context.Context, cluster *v1.ManagedCluster, wanted []string) ([]explain.Machine, error) {
+	machines, err := m.Machines(ctx, cluster)
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +59,26 @@ func (m *manager) namedMachines(ctx context.Context, cluster *v1.ManagedCluster,
 	for _, machine := range machines {
 		known = append(known, machine.Name)
 		if machine.Phase == explain.Deleting && slices.Contains(wanted, machine.Name) {
-			return nil, refuse("%s is already being deleted; \"slipway why %s\" says what that waits for", machine.Name, cluster.Name)
+			return nil, Refuse("%s is already being deleted; \"slipway why %s\" says what that waits for", machine.Name, cluster.Name)
 		}
 	}
 	for _, name := range wanted {
 		if !slices.Contains(known, name) {
 			// The nearest name would be that of another machine, which is not a slip to act on.
-			return nil, refuse("cluster %s has no node %s; \"slipway describe %[1]s\" lists them", cluster.Name, finding.Quote(name))
+			return nil, Refuse("cluster %s has no node %s; \"slipway describe %[1]s\" lists them", cluster.Name, finding.Quote(name))
 		}
 	}
 	return slices.DeleteFunc(machines, func(machine explain.Machine) bool { return !slices.Contains(wanted, machine.Name) }), nil
+}
+
+// GroupStates counts the machines of the control plane and of each node group.
+func GroupStates(cluster *v1.ManagedCluster, machines []explain.Machine) []v1.NodeGroupStatus {
+	groups := append([]v1.NodeGroupStatus{{Name: names.ControlPlane, MachineCounts: cluster.Status.ControlPlane}}, cluster.Status.NodeGroups...)
+	for _, machine := range machines {
+		// A group that was removed from the spec still has machines for a while.
+		if !slices.ContainsFunc(groups, func(group v1.NodeGroupStatus) bool { return group.Name == machine.Group }) {
+			groups = append(groups, v1.NodeGroupStatus{Name: machine.Group})
+		}
+	}
+	return groups
 }

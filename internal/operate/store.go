@@ -1,4 +1,4 @@
-package cli
+package operate
 
 import (
 	"context"
@@ -14,20 +14,22 @@ import (
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
-const fieldOwner = client.FieldOwner("slipway")
+// FieldOwner is the name under which Slipway writes for a user.
+const FieldOwner = client.FieldOwner("slipway")
 
-// outcome is what storing an object did, in kubectl's words.
-type outcome string
+// Outcome is what storing an object did, in kubectl's words.
+type Outcome string
 
+// The outcomes.
 const (
-	created    outcome = "created"
-	configured outcome = "configured"
-	unchanged  outcome = "unchanged"
+	Created    Outcome = "created"
+	Configured Outcome = "configured"
+	Unchanged  Outcome = "unchanged"
 )
 
-// store makes the stored object's spec exactly that of the given one. Labels
+// Store makes the stored object's spec exactly that of the given one. Labels
 // and annotations that others have added stay.
-func (m *manager) store(ctx context.Context, object spec.Object) (outcome, error) {
+func (m *Manager) Store(ctx context.Context, object spec.Object) (Outcome, error) {
 	ref := spec.Ref(object)
 	before := spec.New(ref.Kind)
 	err := m.Get(ctx, keyOf(ref), before)
@@ -48,7 +50,7 @@ func (m *manager) store(ctx context.Context, object spec.Object) (outcome, error
 				return err
 			}
 			spec.CopySpec(stored, object)
-			return m.Update(ctx, stored, fieldOwner)
+			return m.Update(ctx, stored, FieldOwner)
 		})
 		if err != nil {
 			return "", err
@@ -59,12 +61,12 @@ func (m *manager) store(ctx context.Context, object spec.Object) (outcome, error
 		return "", err
 	}
 	after := &unstructured.Unstructured{Object: content}
-	err = m.Apply(ctx, client.ApplyConfigurationFromUnstructured(after), fieldOwner, client.ForceOwnership)
+	err = m.Apply(ctx, client.ApplyConfigurationFromUnstructured(after), FieldOwner, client.ForceOwnership)
 	switch {
 	case isNew:
-		return created, err
+		return Created, err
 	case spec.SameSpec(before, object) && maps.Equal(before.GetLabels(), after.GetLabels()) && maps.Equal(before.GetAnnotations(), after.GetAnnotations()):
-		return unchanged, err
+		return Unchanged, err
 	}
-	return configured, err
+	return Configured, err
 }

@@ -1,4 +1,4 @@
-package cli
+package operate
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,43 +18,47 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // answerTimeout is longer than the manager allows its checks.
 const answerTimeout = 90 * time.Second
 
-// answer is what the manager says that applying some documents would do. It is the output of "plan -o".
-type answer struct {
+// Answer is what the manager says that applying some documents would do. It is the output of "plan -o".
+type Answer struct {
 	Findings  finding.List    `json:"findings"`
-	Changes   []machineChange `json:"changes"`
-	Clusters  []clusterPlan   `json:"clusters"`
+	Changes   []MachineChange `json:"changes"`
+	Clusters  []ClusterPlan   `json:"clusters"`
 	Edits     []v1.ObjectRef  `json:"edits"`
 	Stack     *v1.StackPlan   `json:"stack,omitempty"`
 	Simulated bool            `json:"simulated,omitempty"`
 }
 
-type machineChange struct {
+// MachineChange is a change to one group of a cluster.
+type MachineChange struct {
 	Namespace string `json:"namespace"`
 	v1.MachineChange
 }
 
-type clusterPlan struct {
+// ClusterPlan sums up the change to one cluster.
+type ClusterPlan struct {
 	Namespace string `json:"namespace"`
 	v1.PlanSummary
 }
 
-// newAnswer has lists that JSON shows as [] and not null.
-func newAnswer(findings finding.List) answer {
-	return answer{Findings: orEmpty(findings), Changes: []machineChange{}, Clusters: []clusterPlan{}, Edits: []v1.ObjectRef{}}
+// NewAnswer has lists that JSON shows as [] and not null.
+func NewAnswer(findings finding.List) Answer {
+	return Answer{Findings: append(finding.List{}, findings...), Changes: []MachineChange{}, Clusters: []ClusterPlan{}, Edits: []v1.ObjectRef{}}
 }
 
-func (a answer) changesAnything() bool {
+// ChangesAnything reports whether applying the documents would do anything.
+func (a Answer) ChangesAnything() bool {
 	return len(a.Edits)+len(a.Clusters) > 0 || a.Stack != nil && len(a.Stack.Changes)+len(a.Stack.Offers) > 0
 }
 
-// changesOf returns one cluster's changes.
-func (a answer) changesOf(cluster clusterPlan) (changes []v1.MachineChange) {
+// ChangesOf returns one cluster's changes.
+func (a Answer) ChangesOf(cluster ClusterPlan) (changes []v1.MachineChange) {
 	for _, change := range a.Changes {
 		if change.Namespace == cluster.Namespace && change.Cluster == cluster.Cluster {
 			changes = append(changes, change.MachineChange)
@@ -62,14 +67,40 @@ func (a answer) changesOf(cluster clusterPlan) (changes []v1.MachineChange) {
 	return changes
 }
 
-func (a *answer) add(namespace string, status *v1.ClusterPlanStatus) {
+// Disruption says what needs a yes, as in "replace 3 machines", or is empty.
+func (a Answer) Disruption() string {
+	var disruptions []v1.MachineChange
+	for _, change := range a.Changes {
+		disruptions = append(disruptions, v1.MachineChange{Replace: change.Replace, Remove: change.Remove})
+	}
+	var addons []v1.AddonChange
+	for _, cluster := range a.Clusters {
+		addons = append(addons, cluster.Addons...)
+	}
+	what := plan.Total(disruptions, addons...)
+	if a.Stack != nil && a.Stack.Pauses > 0 {
+		what = strings.TrimSuffix("pause clusters while their controllers are replaced, and "+what, ", and ")
+	}
+	return what
+}
+
+// HeldID is the ID of the first cluster's plan, if that needs approval.
+func (a Answer) HeldID() string {
+	if len(a.Clusters) == 0 || !a.Clusters[0].NeedsApproval {
+		return ""
+	}
+	return a.Clusters[0].ID
+}
+
+// Add takes in the plan of one namespace.
+func (a *Answer) Add(namespace string, status *v1.ClusterPlanStatus) {
 	// Each plan carries the Stack, the Sites and the NodeImages, and so repeats what is said of them.
 	a.Findings, a.Edits = appendNew(a.Findings, status.Findings), appendNew(a.Edits, status.Edits)
 	for _, change := range status.Changes {
-		a.Changes = append(a.Changes, machineChange{namespace, change})
+		a.Changes = append(a.Changes, MachineChange{namespace, change})
 	}
 	for _, cluster := range status.Clusters {
-		a.Clusters = append(a.Clusters, clusterPlan{namespace, cluster})
+		a.Clusters = append(a.Clusters, ClusterPlan{namespace, cluster})
 	}
 	a.Stack, a.Simulated = status.Stack, status.Simulated
 }
@@ -83,10 +114,8 @@ func appendNew[S ~[]E, E comparable](list S, more []E) S {
 	return list
 }
 
-// ask puts the documents to the manager, in one ClusterPlan for each namespace.
-func (m *manager) ask(ctx context.Context, set *spec.Set) (answer, error) {
-	ctx, stop := interruptible(ctx)
-	defer stop()
+// Ask puts the documents to the manager, in one ClusterPlan for each namespace.
+func (m *Manager) Ask(ctx context.Context, set *spec.Set) (Answer, error) {
 	tenants := map[string]*spec.Set{}
 	for _, object := range (&spec.Set{Templates: set.Templates, Clusters: set.Clusters}).Objects() {
 		if tenants[object.GetNamespace()] == nil {
@@ -95,31 +124,33 @@ func (m *manager) ask(ctx context.Context, set *spec.Set) (answer, error) {
 		tenants[object.GetNamespace()].Add(object)
 	}
 	if len(tenants) == 0 {
-		tenants[m.namespace] = &spec.Set{}
+		tenants[m.Namespace] = &spec.Set{}
 	}
 
-	result := newAnswer(nil)
+	result := NewAnswer(nil)
 	for _, namespace := range slices.Sorted(maps.Keys(tenants)) {
 		own := tenants[namespace]
-		status, err := m.plan(ctx, namespace, &spec.Set{Stacks: set.Stacks, Sites: set.Sites, Images: set.Images, Templates: own.Templates, Clusters: own.Clusters}, nil)
-		if isMissingNamespace(err) && len(own.Objects()) > 0 {
+		status, err := m.Plan(ctx, namespace, &spec.Set{Stacks: set.Stacks, Sites: set.Sites, Images: set.Images, Templates: own.Templates, Clusters: own.Clusters}, nil)
+		if IsMissingNamespace(err) && len(own.Objects()) > 0 {
 			result.Findings.About(spec.Ref(own.Objects()[0])).Field("metadata.namespace").Error(
 				"the manager has no namespace "+finding.Quote(namespace), "create it there first, with \"kubectl create namespace\" and the manager's kubeconfig")
 			continue
 		} else if err != nil {
 			return result, err
 		}
-		result.add(namespace, status)
+		result.Add(namespace, status)
 	}
 	return result, nil
 }
 
-func isMissingNamespace(err error) bool {
+// IsMissingNamespace reports whether a write failed for want of its namespace.
+func IsMissingNamespace(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	return ok && apierrors.IsNotFound(err) && status.ErrStatus.Details != nil && status.ErrStatus.Details.Kind == "namespaces"
 }
 
-func (m *manager) plan(ctx context.Context, namespace string, set *spec.Set, components map[string]string) (*v1.ClusterPlanStatus, error) {
+// Plan sends one ClusterPlan and waits for its answer. Components asks for offers of a Stack that has them.
+func (m *Manager) Plan(ctx context.Context, namespace string, set *spec.Set, components map[string]string) (*v1.ClusterPlanStatus, error) {
 	plan := &v1.ClusterPlan{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "apply-"}}
 	plan.Spec = v1.ClusterPlanSpec{Documents: []runtime.RawExtension{}, Components: components}
 	for _, object := range set.Objects() {
@@ -130,8 +161,8 @@ func (m *manager) plan(ctx context.Context, namespace string, set *spec.Set, com
 		plan.Spec.Documents = append(plan.Spec.Documents, runtime.RawExtension{Raw: document})
 	}
 	switch err := m.Create(ctx, plan); {
-	case apierrors.IsNotFound(err) && !isMissingNamespace(err):
-		return nil, fmt.Errorf("%s is not a Slipway manager, or is still starting; see \"slipway status\"", m.config.Host)
+	case apierrors.IsNotFound(err) && !IsMissingNamespace(err):
+		return nil, fmt.Errorf("%s is not a Slipway manager, or is still starting; see \"slipway status\"", m.Config.Host)
 	case err != nil:
 		return nil, fmt.Errorf("asking the manager for a plan: %w", err)
 	}

@@ -1,4 +1,4 @@
-package cli
+package operate
 
 import (
 	"fmt"
@@ -17,14 +17,15 @@ type clusterCredential struct {
 	access  *v1.ClusterAccess
 }
 
-func newClusterCredential(cluster *v1.ManagedCluster, readOnly bool) clusterCredential {
+// ClusterCredential asks for full rights in a cluster, or for an inspector's.
+func ClusterCredential(cluster *v1.ManagedCluster, readOnly bool) Credential {
 	return clusterCredential{cluster, &v1.ClusterAccess{
 		ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, GenerateName: cluster.Name + "-"},
 		Spec:       v1.ClusterAccessSpec{Cluster: cluster.Name, ReadOnly: readOnly},
 	}}
 }
 
-func (c clusterCredential) request() v1.Access { return c.access }
+func (c clusterCredential) Request() v1.Access { return c.access }
 
 func (c clusterCredential) rights() string {
 	if c.access.Spec.ReadOnly {
@@ -33,19 +34,19 @@ func (c clusterCredential) rights() string {
 	return "admin"
 }
 
-func (c clusterCredential) contextName() string {
+func (c clusterCredential) ContextName() string {
 	return c.rights() + "@" + c.cluster.Name + "." + c.cluster.Namespace
 }
 
-func (c clusterCredential) kubeconfig(key *credential.Key) (*clientcmdapi.Config, error) {
+func (c clusterCredential) Kubeconfig(key *credential.Key) (*clientcmdapi.Config, error) {
 	answer := c.access.Status
-	return oneContext(c.cluster.Name, c.cluster.Name+"-"+c.rights(), "",
+	return OneContext(c.cluster.Name, c.cluster.Name+"-"+c.rights(), "",
 		&clientcmdapi.Cluster{Server: answer.Server, CertificateAuthorityData: []byte(answer.Authority)},
 		&clientcmdapi.AuthInfo{ClientCertificateData: []byte(answer.Certificate), ClientKeyData: key.PrivatePEM}), nil
 }
 
-func (c clusterCredential) notIssued(why string) error {
-	if state, message := stateOf(c.cluster); state != v1.ConditionReady {
+func (c clusterCredential) NotIssued(why string) error {
+	if state, message := StateOf(c.cluster); state != v1.ConditionReady {
 		why += ": " + finding.Printable(message)
 	}
 	return fmt.Errorf("cluster %s has no kubeconfig yet: %s", c.cluster.Name, why)
