@@ -23,9 +23,13 @@ type Addons struct {
 	// +optional
 	SharedStorage Addon `json:"sharedStorage,omitzero"`
 
-	// CSRApprover signs off the kubelets' serving certificates. Default: on, at a cloud site.
+	// CSRApprover signs off the kubelets' serving certificates. Default: on, at a cloud site and without Talos.
 	// +optional
 	CSRApprover Addon `json:"csrApprover,omitzero"`
+
+	// TalosCloudController does that on Talos, and there may also give nodes their provider IDs. Default: on, with Talos.
+	// +optional
+	TalosCloudController Addon `json:"talosCloudController,omitzero"`
 
 	// MetricsServer serves "kubectl top" and autoscalers. Default: on, at a cloud site.
 	// +optional
@@ -38,6 +42,14 @@ type Addons struct {
 	// Flux keeps the cluster in step with a Git repository. Default: on, once that is given.
 	// +optional
 	Flux FluxAddon `json:"flux,omitzero"`
+
+	// Kamaji lets the cluster host the control planes of others, with an etcd for them. Default: off.
+	// +optional
+	Kamaji Addon `json:"kamaji,omitzero"`
+
+	// CertManager issues the certificates that Kamaji needs. Default: on, with Kamaji.
+	// +optional
+	CertManager Addon `json:"certManager,omitzero"`
 
 	// Credentials names a Secret in this namespace, to use in place of the Site's workloadCredentials.
 	// +optional
@@ -55,6 +67,9 @@ type Addons struct {
 	// +listMapKey=name
 	Manifests []ManifestAddon `json:"manifests,omitempty"`
 }
+
+// SignsKubelets reports whether an add-on approves the kubelets' serving certificates.
+func (a *Addons) SignsKubelets() bool { return a.CSRApprover.IsOn() || a.TalosCloudController.IsOn() }
 
 // AddonSwitch says whether Slipway installs an add-on.
 type AddonSwitch struct {

@@ -38,6 +38,11 @@ type ClusterAccessSpec struct {
 	// ReadOnly asks for an inspector. Full rights need the right to create managedclusters/admin.
 	// +optional
 	ReadOnly bool `json:"readOnly,omitempty"`
+
+	// Talos asks for a certificate of the machines' Talos API. Even a read-only one reads
+	// logs and cannot be revoked, so it needs the same right as full ones.
+	// +optional
+	Talos bool `json:"talos,omitempty"`
 }
 
 // ClusterAccessStatus holds all of a kubeconfig but the private key.
@@ -47,6 +52,10 @@ type ClusterAccessStatus struct {
 	// Server is the URL of the cluster's API server.
 	// +optional
 	Server string `json:"server,omitempty"`
+	// Endpoints are the addresses of a Talos API.
+	// +optional
+	// +listType=atomic
+	Endpoints []string `json:"endpoints,omitempty"`
 	// Authority is the cluster's CA certificate, in PEM.
 	// +optional
 	Authority string `json:"authority,omitempty"`
@@ -62,7 +71,7 @@ func (a *ClusterAccess) Request() *AccessRequest { return &a.Spec.AccessRequest 
 func (a *ClusterAccess) Answer() *AccessAnswer { return &a.Status.AccessAnswer }
 
 // Revocable implements Access.
-func (a *ClusterAccess) Revocable() bool { return a.Spec.ReadOnly }
+func (a *ClusterAccess) Revocable() bool { return a.Spec.ReadOnly && !a.Spec.Talos }
 
 // ClusterAccessList is a list of ClusterAccesses.
 //

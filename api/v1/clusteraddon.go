@@ -110,6 +110,8 @@ type AddonPods struct {
 	CallCloud bool `json:"callCloud,omitempty"`
 	// MaxReplicas bounds each Deployment.
 	MaxReplicas int32 `json:"maxReplicas,omitempty"`
+	// OnWorkers drops their wish for control-plane nodes, in a cluster that has none.
+	OnWorkers bool `json:"onWorkers,omitempty"`
 
 	Mirror     string   `json:"mirror,omitempty"`
 	Flat       bool     `json:"flat,omitempty"`

@@ -116,6 +116,9 @@ type MachineChange struct {
 	// Replace is the number of machines that would each give way to a new one.
 	// +optional
 	Replace int32 `json:"replace,omitempty"`
+	// Pods is the number that a hosted control plane would be brought to, in place of any that it has.
+	// +optional
+	Pods int32 `json:"pods,omitempty"`
 	// Removed names the machines that Remove counts.
 	// +optional
 	// +listType=atomic

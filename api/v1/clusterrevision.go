@@ -54,6 +54,10 @@ type ClusterRevisionSpec struct {
 	// Image is that NodeImage's spec. Its version is the cluster's.
 	Image NodeImageSpec `json:"image"`
 
+	// HostedVersion is the Kubernetes that a hosted control plane began with, or last finished a step at.
+	// +optional
+	HostedVersion string `json:"hostedVersion,omitempty"`
+
 	// GroupImages holds the image of each node group that has another.
 	// +optional
 	GroupImages map[string]ChosenImage `json:"groupImages,omitempty"`

@@ -59,7 +59,15 @@ type ManagedClusterSpec struct {
 	// +listMapKey=name
 	Images []OwnImage `json:"images,omitempty"`
 
-	// ControlPlane describes the machines that run the API server and etcd.
+	// Bootstrap is how a machine becomes a node, for the cluster's life: kubeadm or talos. Default: kubeadm.
+	// +optional
+	Bootstrap string `json:"bootstrap,omitempty"`
+
+	// Talos holds the settings that only Talos has.
+	// +optional
+	Talos Talos `json:"talos,omitzero"`
+
+	// ControlPlane describes what runs the API server and etcd.
 	// +optional
 	ControlPlane ControlPlane `json:"controlPlane,omitzero"`
 
@@ -160,9 +168,13 @@ const (
 	ApprovalManual    = "Manual"
 )
 
-// ControlPlane describes the machines that run the API server and etcd.
+// ControlPlane describes what runs the API server and etcd.
 type ControlPlane struct {
-	// Replicas is 1, 3, 5 or 7. Default: 1.
+	// Type is machines, or kamaji for pods in the Site's hosting cluster, for the cluster's life. Default: machines.
+	// +optional
+	Type string `json:"type,omitempty"`
+
+	// Replicas is 1, 3, 5 or 7 machines, by default 1; or up to 7 pods, by default 2.
 	// +optional
 	Replicas *int32 `json:"replicas,omitempty"`
 

@@ -2,7 +2,7 @@ package v1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// NodeImage is a machine image and the one Kubernetes version inside it.
+// NodeImage is a machine image and the one Kubernetes version inside it, or the Talos that fetches its own.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -33,19 +33,25 @@ type NodeImageSpec struct {
 	// Ref is the site's own name for the image.
 	Ref string `json:"ref"`
 
-	// Version is the exact version of the kubelet inside, such as "1.34.3".
-	Version string `json:"version"`
+	// Version is the exact version of the kubelet inside, such as "1.34.3". It is required,
+	// but of a Talos image, which holds none. There a cluster's record has the one that it runs.
+	// +optional
+	Version string `json:"version,omitempty"`
 
-	// OS is the operating system inside: debian, ubuntu, rocky or flatcar.
+	// OS is the operating system inside: debian, ubuntu, rocky, flatcar or talos.
 	OS string `json:"os"`
 
 	// Arch is amd64 or arm64. Default: amd64.
 	// +optional
 	Arch string `json:"arch,omitempty"`
 
-	// Bootstrap is how a machine becomes a node. Default, and the only value: kubeadm.
+	// Bootstrap is how a machine becomes a node. It follows from the os: talos, or else kubeadm.
 	// +optional
 	Bootstrap string `json:"bootstrap,omitempty"`
+
+	// Talos is required of a Talos image.
+	// +optional
+	Talos TalosImage `json:"talos,omitzero"`
 
 	// Source is a file that the manager imports under the ref, when a cluster first needs it. Default: none.
 	// +optional

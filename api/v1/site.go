@@ -48,6 +48,10 @@ type SiteSpec struct {
 	// +optional
 	Magnum *Magnum `json:"magnum,omitempty"`
 
+	// Kamaji lets the site's clusters have hosted control planes. Write {} for its defaults.
+	// +optional
+	Kamaji *KamajiSite `json:"kamaji,omitempty"`
+
 	// Credentials names a Secret in slipway-system, which "slipway site login" makes.
 	// +optional
 	Credentials string `json:"credentials,omitempty"`

@@ -55,6 +55,9 @@ func (i clusterIssuer) issue(ctx context.Context, access *v1.ClusterAccess, key 
 	if err != nil {
 		return err
 	}
+	if access.Spec.Talos {
+		return i.issueTalos(ctx, access, cluster, key, expires)
+	}
 	var pair corev1.Secret
 	err = i.live.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: secret.Name(cluster.Name, secret.ClusterCA)}, &pair)
 	if apierrors.IsNotFound(err) || !cluster.Spec.ControlPlaneEndpoint.IsValid() {

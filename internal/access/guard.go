@@ -53,11 +53,13 @@ func (g requestGuard) Handle(ctx context.Context, request admission.Request) adm
 }
 
 func (g requestGuard) judge(ctx context.Context, request admission.Request, access v1.Access) (denial string, err error) {
-	if cluster, ok := access.(*v1.ClusterAccess); ok && !cluster.Spec.ReadOnly {
+	if cluster, ok := access.(*v1.ClusterAccess); ok && !cluster.Revocable() {
 		allowed, err := May(ctx, g.live, request.UserInfo, authorizationv1.ResourceAttributes{
 			Verb: "create", Resource: "managedclusters", Subresource: adminSubresource, Namespace: request.Namespace, Name: cluster.Spec.Cluster,
 		})
-		if !allowed {
+		if !allowed && cluster.Spec.Talos {
+			denial = "Talos's API shows logs, so any credential for it needs the editor or admin role"
+		} else if !allowed {
 			denial = "full rights in a cluster need the editor or admin role; ask for an inspector with --read-only"
 		}
 		return denial, err

@@ -26,6 +26,8 @@ type Cluster struct {
 	Revision *v1.ClusterRevisionSpec
 	// Cloud is nil at a site that has none.
 	Cloud *site.Addons
+	// Talos is zero unless the machines run it.
+	Talos site.Talos
 	// Minor is that of the oldest API server, since no add-on may be ahead of one.
 	Minor    int
 	Endpoint clusterv1.APIEndpoint
@@ -35,7 +37,7 @@ type Cluster struct {
 func Planned(name string, revision *v1.ClusterRevisionSpec, provider site.Provider) Cluster {
 	host := cmp.Or(revision.Cluster.Network.EndpointName, revision.Reserved.Endpoint, "endpoint.invalid")
 	return Cluster{
-		Name: name, Revision: revision, Cloud: provider.Addons(revision),
+		Name: name, Revision: revision, Cloud: provider.Addons(revision), Talos: site.TalosOf(provider, revision),
 		Minor: MinorOf(revision.Image.Version), Endpoint: clusterv1.APIEndpoint{Host: host, Port: 6443},
 	}
 }
@@ -68,7 +70,7 @@ type builder struct {
 
 func (c Cluster) build() *builder {
 	b := &builder{Cluster: c, asked: &c.Revision.Cluster.Addons}
-	for _, part := range []func(){b.network, b.cloud, b.certificates, b.metrics, b.ingress, b.flux, b.own} {
+	for _, part := range []func(){b.network, b.cloud, b.talos, b.certificates, b.metrics, b.ingress, b.flux, b.hosting, b.own} {
 		part()
 	}
 	way := egress.Of(c.Revision)
@@ -123,7 +125,10 @@ func (k block) beside() block { return block{k.key, v1.Addon{AddonSwitch: k.Addo
 func (b *builder) release(from block, stage v1.AddonStage, release site.Release, pods v1.AddonPods) {
 	b.components = append(b.components, Component{Name: release.Component, Field: from.field(), Unused: from.Version != "" || from.IsUnmanaged()})
 	pin, _ := PinOf(b.Revision, release.Component, b.Minor)
-	pods.MaxReplicas = release.MaxReplicas
+	pods.MaxReplicas, pods.OnWorkers = release.MaxReplicas, spec.IsHosted(&b.Revision.Cluster)
+	if pods.OnWorkers && pods.MaxReplicas > 0 {
+		pods.MaxReplicas = b.spare()
+	}
 	added := v1.ClusterAddonSpec{
 		Name: release.Name, Namespace: cmp.Or(release.Namespace, metav1.NamespaceSystem), Field: from.field(), Stage: stage,
 		Pinned: from.Repository == "", Pods: pods, Unmanaged: from.IsUnmanaged(),

@@ -1,6 +1,7 @@
 package addon
 
 import (
+	"go4.org/netipx"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -8,7 +9,15 @@ import (
 )
 
 type addressPool struct {
-	Blocks []addressBlock `json:"blocks"`
+	Blocks   []addressBlock       `json:"blocks"`
+	Services metav1.LabelSelector `json:"serviceSelector,omitzero"`
+}
+
+func poolOf(addresses *netipx.IPSet) (pool addressPool) {
+	for _, span := range addresses.Ranges() {
+		pool.Blocks = append(pool.Blocks, addressBlock{span.From().String(), span.To().String()})
+	}
+	return pool
 }
 
 type addressBlock struct {
@@ -65,10 +74,7 @@ type bgpAdvertisement struct {
 // announcements has Cilium give Services the cluster's addresses, and make them known by ARP or to BGP peers.
 func (b *builder) announcements(bgp *v1.BGP) []any {
 	const name = "slipway"
-	var pool addressPool
-	for _, span := range spec.Addresses(b.Revision.Reserved.ServiceAddresses...).Ranges() {
-		pool.Blocks = append(pool.Blocks, addressBlock{span.From().String(), span.To().String()})
-	}
+	pool := poolOf(spec.Addresses(b.Revision.Reserved.ServiceAddresses...))
 	objects := []any{newObject("cilium.io/v2", "CiliumLoadBalancerIPPool", name, pool)}
 	nodes := metav1.LabelSelector{MatchLabels: b.asked.Network.NodeSelector}
 	if bgp == nil {

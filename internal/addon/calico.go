@@ -4,16 +4,19 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/egress"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 type calicoValues struct {
 	Installation struct {
 		Replicas int32 `json:"controlPlaneReplicas"`
 		// Registry is for the pods that its operator makes.
-		Registry string `json:"registry,omitempty"`
-		Network  struct {
-			BGP   string       `json:"bgp"`
-			Pools []calicoPool `json:"ipPools"`
+		Registry       string `json:"registry,omitempty"`
+		FlexVolumePath string `json:"flexVolumePath,omitempty"`
+		Network        struct {
+			Dataplane string       `json:"linuxDataplane,omitempty"`
+			BGP       string       `json:"bgp"`
+			Pools     []calicoPool `json:"ipPools"`
 		} `json:"calicoNetwork"`
 	} `json:"installation"`
 	Goldmane enabled `json:"goldmane"`
@@ -33,6 +36,10 @@ func (b *builder) calico(from block) {
 	installation.Replicas, installation.Network.BGP, installation.Network.Pools = b.spare(), "Disabled", []calicoPool{{b.Revision.Cluster.Network.Pods, "VXLAN"}}
 	if way := egress.Of(b.Revision); way.Mirror != "" {
 		installation.Registry = way.Folder("quay.io") + "/"
+	}
+	if spec.IsTalos(&b.Revision.Cluster) {
+		// Its /usr is read-only, and its kube-proxy uses nftables.
+		installation.FlexVolumePath, installation.Network.Dataplane = "None", "Nftables"
 	}
 	definitions := from.beside()
 	definitions.Version, definitions.Repository = from.Version, from.Repository

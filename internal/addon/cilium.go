@@ -21,7 +21,12 @@ func (b *builder) network() {
 }
 
 // spare is how many replicas a Deployment gets that wants two, each on a node of its own.
-func (b *builder) spare() int32 { return min(2, *b.Revision.Cluster.ControlPlane.Replicas) }
+func (b *builder) spare() int32 {
+	if cluster := &b.Revision.Cluster; spec.IsHosted(cluster) {
+		return min(2, spec.FewestWorkers(cluster))
+	}
+	return min(2, *b.Revision.Cluster.ControlPlane.Replicas)
+}
 
 type ciliumValues struct {
 	Cluster named `json:"cluster"`
@@ -48,6 +53,7 @@ type ciliumValues struct {
 	L2        enabled    `json:"l2announcements"`
 	BGP       enabled    `json:"bgpControlPlane"`
 	RateLimit *rateLimit `json:"k8sClientRateLimit,omitempty"`
+	ciliumOnTalos
 }
 
 type rollOut struct {
@@ -74,6 +80,9 @@ func (b *builder) cilium(from block) {
 	if values.L2.Enabled {
 		// Each Service's lease is renewed every few seconds.
 		values.RateLimit = &rateLimit{QPS: 50, Burst: 100}
+	}
+	if spec.IsTalos(&b.Revision.Cluster) {
+		values.suitTalos(b.Revision.Cluster.Talos)
 	}
 	b.release(from, v1.StageNetwork, site.Release{Name: "cilium", Component: "cilium", Values: values}, v1.AddonPods{Placement: v1.PlaceEarly})
 	if announces {

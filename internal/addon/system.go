@@ -43,7 +43,7 @@ func (b *builder) metrics() {
 		return
 	}
 	var values metricsValues
-	if !b.asked.CSRApprover.IsOn() {
+	if !b.asked.SignsKubelets() {
 		values.Args = []string{"--kubelet-insecure-tls"}
 	}
 	b.release(from, v1.StageSystem, site.Release{Name: "metrics-server", Component: "metrics-server-chart", Values: values}, v1.AddonPods{Placement: v1.PlaceAnywhere})

@@ -72,7 +72,10 @@ func showClusterPlan(line printer, cluster operate.ClusterPlan, changes []v1.Mac
 func showChange(line printer, change v1.MachineChange) {
 	title := fmt.Sprintf("  %d. %s: %s", change.Step, change.Group, plan.Total([]v1.MachineChange{change}))
 	if change.Version != "" {
-		title += fmt.Sprintf(", with Kubernetes %s from %s", change.Version, change.Image)
+		title += ", with Kubernetes " + change.Version
+	}
+	if change.Image != "" {
+		title += " from " + change.Image
 	}
 	line("%s", finding.Printable(title))
 	for _, cause := range change.Causes {

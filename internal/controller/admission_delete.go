@@ -97,8 +97,12 @@ func (a admitter) refuseProtected(ctx context.Context, report finding.Report, cl
 	case protected == nil && cluster.Spec.ClusterTemplate != "" && revision.Spec.Template != nil:
 		protected = revision.Spec.Template.DeletionProtection
 	}
+	guests, err := guestsOf(ctx, a.live, revision)
+	if guests != nil {
+		report.Field("metadata.name").Error("cluster "+cluster.Name+" hosts the control planes of "+finding.Choices(guests), "first delete those")
+	}
 	if ptr.Deref(protected, false) && cluster.DeletionTimestamp.IsZero() {
 		report.Field("spec.deletionProtection").Error("cluster "+cluster.Name+" is protected from deletion", "set deletionProtection: false in it first")
 	}
-	return nil
+	return err
 }

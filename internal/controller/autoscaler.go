@@ -24,8 +24,6 @@ import (
 	"github.com/slipway-k8s/slipway/internal/again"
 	"github.com/slipway-k8s/slipway/internal/autoscaler"
 	"github.com/slipway-k8s/slipway/internal/explain"
-	"github.com/slipway-k8s/slipway/internal/names"
-	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // slowestRetry spares a registry that keeps refusing.
@@ -104,7 +102,7 @@ func (r *autoscalerReconciler) retire(ctx context.Context, key client.ObjectKey,
 func (r *autoscalerReconciler) tend(ctx context.Context, cluster *v1.ManagedCluster, revision *v1.ClusterRevision) (v1.AutoscalerStatus, error) {
 	key := client.ObjectKeyFromObject(cluster)
 	machines, machinesErr := r.machines(ctx, r.client, key)
-	pin, _ := autoscaler.PinFor(&revision.Spec, oldestMinor(&revision.Spec, machines))
+	pin, _ := autoscaler.PinFor(&revision.Spec, explain.OldestAPIServer(&revision.Spec, explain.Machines(machines, r.providers.IsDeadEnd)))
 	status := v1.AutoscalerStatus{Version: pin.Version}
 	upstream, err := find[clusterv1.Cluster](ctx, r.client, key)
 	if err := errors.Join(machinesErr, err, r.grant(ctx, revision)); err != nil {
@@ -122,17 +120,6 @@ func (r *autoscalerReconciler) tend(ctx context.Context, cluster *v1.ManagedClus
 		return status, r.runner.Dismiss(key)
 	}
 	return r.run(ctx, cluster, &revision.Spec, pin)
-}
-
-// oldestMinor is that of the oldest API server that the autoscaler may meet.
-func oldestMinor(revision *v1.ClusterRevisionSpec, machines []clusterv1.Machine) int {
-	oldest, _ := spec.ParseVersion(revision.Image.Version)
-	for _, machine := range machines {
-		if version, ok := spec.ParseVersion(machine.Spec.Version); ok && explain.GroupOf(&machine) == names.ControlPlane {
-			oldest.Minor = min(oldest.Minor, version.Minor)
-		}
-	}
-	return oldest.Minor
 }
 
 // publish fills in since when a state has held, and writes the status if it is news. It may be nil.

@@ -65,7 +65,7 @@ func newBase(mgr ctrl.Manager, options Options) (base, error) {
 	uncached, err := client.New(mgr.GetConfig(), client.Options{Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), HTTPClient: mgr.GetHTTPClient()})
 	return base{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), events: mgr.GetEventRecorder("slipway"),
-		providers: options.Providers, workloads: options.Workloads, judge: options.Judge, simulated: options.Simulated,
+		providers: options.Providers, workloads: options.Workloads, judge: talosJudge{options.Judge, mgr.GetAPIReader()}, simulated: options.Simulated,
 		custodian: newCustodian(mgr), backups: newBackups(mgr, options.Backups),
 		runner: options.Runner, installer: options.Installer, releases: install.Releases{Client: uncached, Runner: options.Runner},
 		rules: review.Options{Providers: options.Providers, Schemas: crdschema.New(install.CRDs()), Catalogue: options.Catalogue},
@@ -99,7 +99,7 @@ func (b base) optionsWithoutLedger(ctx context.Context, from client.Reader, set 
 	}
 	options.Held = review.Held{
 		Stack: state, Sites: sites.Items, Images: images.Items,
-		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{},
+		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Machines: map[v1.ObjectRef][]explain.Machine{}, Guests: map[v1.ObjectRef][]string{},
 	}
 	options.Secret, options.OwnSecrets, options.Copy = b.secrets(v1.CredentialsNamespace), b.secrets, b.copyOf
 	for namespace := range templateNamespaces(set) {
@@ -126,8 +126,12 @@ func (b base) optionsWithoutLedger(ctx context.Context, from client.Reader, set 
 		}
 		options.Held.Running[spec.Ref(cluster)] = &revision.Spec
 		options.Held.Machines[spec.Ref(cluster)] = explain.Machines(machines, b.providers.IsDeadEnd)
+		if options.Held.Guests[spec.Ref(cluster)], err = guestsOf(ctx, from, revision); err != nil {
+			return options, err
+		}
 	}
-	return options, nil
+	options.Held.Hosts, err = hostsFor(ctx, from, set, options.Held)
+	return options, err
 }
 
 // templateNamespaces lists the namespaces in which documents are or name a template.

@@ -35,12 +35,7 @@ func (r *clusterReconciler) observeAddons(ctx context.Context, s *scope) (err er
 		return nil
 	}
 	now := addon.Planned(s.key.Name, revision, provider)
-	now.Endpoint, s.hasEndpoint = cluster.Spec.ControlPlaneEndpoint, true
-	for _, machine := range s.observed.Machines {
-		if machine.Group == names.ControlPlane && machine.Version != "" {
-			now.Minor = min(now.Minor, addon.MinorOf(machine.Version))
-		}
-	}
+	now.Endpoint, now.Minor, s.hasEndpoint = cluster.Spec.ControlPlaneEndpoint, explain.OldestAPIServer(revision, s.observed.Machines), true
 	s.dueAddons = now.Addons()
 	s.observed.Addons = explain.Addons(s.dueAddons, s.addons)
 	return nil

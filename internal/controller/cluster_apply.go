@@ -98,7 +98,7 @@ func (r *clusterReconciler) wake(ctx context.Context, s *scope) error {
 // pruneUnused deletes what the revision no longer has. Templates stay until the
 // rollout ends, since machines that wait for their turn may need to be healed.
 func (r *clusterReconciler) pruneUnused(ctx context.Context, s *scope, objects render.Objects) error {
-	revision, kinds := &s.revision.Spec, kindsOf(objects)
+	revision, kinds := &s.revision.Spec, kindsOf(&s.revision.Spec, objects)
 	if revision.Rollout != nil {
 		kinds = []schema.GroupVersionKind{render.HealthCheckKind, render.DeploymentKind}
 	}

@@ -71,7 +71,7 @@ func (r *clusterReconciler) tearDown(ctx context.Context, s *scope) (bool, error
 		return false, err
 	}
 	r.sweep(ctx, s, renderer.Provider, false)
-	gone, err := r.prune(ctx, s, r.live, kindsOf(objects), nil)
+	gone, err := r.prune(ctx, s, r.live, kindsOf(&s.revision.Spec, objects), nil)
 	if err != nil {
 		return false, err
 	}

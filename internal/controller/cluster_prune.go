@@ -20,8 +20,8 @@ const goneCheckEvery = 2 * time.Second
 
 // kindsOf lists the kinds that a cluster has or once had, each before those
 // that it refers to.
-func kindsOf(objects []*unstructured.Unstructured) []schema.GroupVersionKind {
-	kinds := []schema.GroupVersionKind{render.ClusterKind, render.HealthCheckKind, render.DeploymentKind, render.ControlPlaneKind, render.BootstrapTemplateKind}
+func kindsOf(revision *v1.ClusterRevisionSpec, objects render.Objects) []schema.GroupVersionKind {
+	kinds := append([]schema.GroupVersionKind{render.ClusterKind, render.HealthCheckKind, render.DeploymentKind}, render.KindsOf(&revision.Cluster)...)
 	for _, object := range objects {
 		if !slices.Contains(kinds, object.GroupVersionKind()) {
 			kinds = append(kinds, object.GroupVersionKind())

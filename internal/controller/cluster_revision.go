@@ -53,7 +53,7 @@ func (r *clusterReconciler) converge(ctx context.Context, s *scope) (err error) 
 	} else if s.awaitsStack != nil {
 		return nil
 	}
-	for _, phase := range []func(context.Context, *scope) error{r.observe, r.countFailures, r.holdWaiting, r.apply, r.wake, r.limitLeavers, r.applyAddons, r.advance, r.markNodes} {
+	for _, phase := range []func(context.Context, *scope) error{r.observe, r.countFailures, r.holdWaiting, r.apply, r.wake, r.limitLeavers, r.healTalos, r.applyAddons, r.advance, r.markNodes} {
 		if err := phase(ctx, s); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/plan"
+	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -39,6 +40,9 @@ func (r *clusterReconciler) advance(ctx context.Context, s *scope) error {
 		return nil
 	}
 	next := s.revision.Spec.DeepCopy()
+	if step, ok := stepOf(current, names.ControlPlane); ok && spec.IsHosted(&next.Cluster) {
+		next.HostedVersion = next.ImageAt(step).Spec.Version
+	}
 	if next.Rollout.Steps, next.Rollout.Since = later, metav1.Now(); len(later) == 0 {
 		next.Rollout = nil
 	}
@@ -49,7 +53,7 @@ func (r *clusterReconciler) advance(ctx context.Context, s *scope) error {
 // judges the machines themselves, since their owner's status may be older than its spec.
 func (r *clusterReconciler) follow(ctx context.Context, s *scope, step v1.RolloutStep) (bool, error) {
 	members := slices.DeleteFunc(slices.Clone(s.observed.Machines), func(m explain.Machine) bool { return m.Group != step.Group })
-	if _, stays := spec.Counts(&s.revision.Spec)[step.Group]; !stays {
+	if !slices.Contains(spec.Parts(&s.revision.Spec.Cluster), step.Group) {
 		return len(members) == 0, nil
 	}
 	step = s.observed.AsScaled(step)
@@ -64,6 +68,9 @@ func (r *clusterReconciler) follow(ctx context.Context, s *scope, step v1.Rollou
 	owner, err := r.own(ctx, objects.Owner())
 	if err != nil || owner == nil || !hasStampOf(owner, stamped(objects.Owner())) {
 		return false, err
+	}
+	if owner.GroupVersionKind() == render.KamajiControlPlaneKind {
+		return explain.ReadControlPlane(owner).HasRolledOut(), nil
 	}
 	outdated, err := r.judge.Outdated(ctx, owner, objects, membersOf(s.machines, step.Group))
 	if err != nil {

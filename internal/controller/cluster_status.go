@@ -28,6 +28,10 @@ func (r *clusterReconciler) reportCluster(ctx context.Context, s *scope, failure
 	if verdict.State != explain.Reconciling {
 		r.intake.Rest(s.key)
 	}
+	if verdict.State != explain.Settled && s.observed.ControlPlane != nil {
+		// Its kind may come and go with the Stack, and so is not watched.
+		s.lookAgain(goneCheckEvery)
+	}
 	if wait := time.Until(verdict.Deadline); wait > 0 {
 		s.lookAgain(wait)
 	}
@@ -118,6 +122,9 @@ func (r *clusterReconciler) observe(ctx context.Context, s *scope) (err error) {
 	if s.observed.Cluster, err = find[clusterv1.Cluster](ctx, r.client, s.key); err != nil {
 		return fmt.Errorf("reading the Cluster: %w", err)
 	}
+	if s.observed.ControlPlane, err = r.controlPlane(ctx, s.key, &s.revision.Spec); err != nil {
+		return err
+	}
 	if s.observed.Scaled, err = scaled(ctx, r.client, s.key.Namespace, &s.revision.Spec); err != nil {
 		return err
 	}
@@ -149,6 +156,9 @@ func describe(status *v1.ManagedClusterStatus, observed explain.Observed) {
 
 	counts := observed.Counts()
 	status.ControlPlane, status.NodeGroups = counts[names.ControlPlane], nil
+	if spec.IsHosted(&revision.Cluster) {
+		status.ControlPlane = observed.Pods()
+	}
 	for _, group := range revision.Cluster.NodeGroups {
 		status.NodeGroups = append(status.NodeGroups, v1.NodeGroupStatus{Name: group.Name, Version: revision.ImageOf(group.Name).Spec.Version, Autoscale: group.Autoscale, MachineCounts: counts[group.Name]})
 	}

@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
+	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/spec"
@@ -89,14 +90,17 @@ func (r *clusterReconciler) annotateDeployments(ctx context.Context, s *scope, a
 	return nil
 }
 
-// limitLeavers gives the timeouts to the machines of a group that is left out, which is no longer rendered.
+// limitLeavers gives the timeouts to the machines of a group that is left out, which is no longer
+// rendered, and to those of a TalosControlPlane, which has no field for them.
 func (r *clusterReconciler) limitLeavers(ctx context.Context, s *scope) error {
 	limits, groups := render.Deletion(spec.HealingOf(&s.revision.Spec)), spec.Counts(&s.revision.Spec)
 	for i := range s.machines {
 		machine := &s.machines[i]
 		group, next := explain.GroupOf(machine), machine.DeepCopy()
 		next.Spec.Deletion.NodeDrainTimeoutSeconds, next.Spec.Deletion.NodeVolumeDetachTimeoutSeconds = limits.NodeDrainTimeoutSeconds, limits.NodeVolumeDetachTimeoutSeconds
-		if _, stays := groups[group]; stays || group == "" || waits(&s.revision.Spec, group) || machine.DeletionTimestamp.IsZero() || equality.Semantic.DeepEqual(next, machine) {
+		_, stays := groups[group]
+		hasThem := (stays || waits(&s.revision.Spec, group)) && (group != names.ControlPlane || !spec.IsTalos(&s.revision.Spec.Cluster))
+		if hasThem || group == "" || machine.DeletionTimestamp.IsZero() || equality.Semantic.DeepEqual(next, machine) {
 			continue
 		}
 		if err := r.client.Patch(ctx, next, client.MergeFrom(machine)); client.IgnoreNotFound(err) != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/custody"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // takeOver compares a restored cluster with what exists. If it has been told to
@@ -34,7 +35,7 @@ func (r custodyReconciler) takeOver(ctx context.Context, revision *v1.ClusterRev
 	})
 	switch hold.Comparison = &comparison; {
 	case hold.State == v1.HoldRestored:
-	case !isShown:
+	case !isShown, spec.IsHosted(&revision.Spec.Cluster):
 		hold.State = v1.HoldRestored
 	default:
 		// The cache may be behind a command that has thought better of it.
@@ -112,6 +113,17 @@ func (r custodyReconciler) compare(ctx context.Context, revision *v1.ClusterRevi
 		doubt("the site's machines are not checked", err, "one that never became a node may be left there")
 	default:
 		evidence.AtSite = sets.New(names...)
+		for _, machine := range evidence.Recorded {
+			// A TalosControlPlane gives a Machine and its provider's object different names.
+			if own := machine.Spec.InfrastructureRef.Name; evidence.AtSite.Has(own) {
+				evidence.AtSite.Delete(own).Insert(machine.Name)
+			}
+		}
+	}
+	if spec.IsHosted(&revision.Spec.Cluster) {
+		doubts = append(doubts, v1.Difference{
+			Problem: "Kamaji's provider would not find its hosted control plane again, and would make an empty one", Effect: "it is never resumed here, and runs on unmanaged",
+		})
 	}
 
 	comparison := custody.Compare(evidence)

@@ -86,10 +86,14 @@ func (g machineGuard) wrongSuccessor(ctx context.Context, doomed *clusterv1.Mach
 	}
 
 	owner := &unstructured.Unstructured{}
-	if owner.SetGroupVersionKind(render.DeploymentKind); group == names.ControlPlane {
-		owner.SetGroupVersionKind(render.ControlPlaneKind)
+	kind, name := render.DeploymentKind, names.Group(key.Name, group)
+	if ref := cluster.Spec.ControlPlaneRef; group == names.ControlPlane && ref.Kind == render.TalosControlPlaneKind.Kind {
+		kind, name = render.TalosControlPlaneKind, ref.Name
+	} else if group == names.ControlPlane {
+		kind = render.ControlPlaneKind
 	}
-	if err := g.live.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: names.Group(key.Name, group)}, owner); err != nil || owner.GetDeletionTimestamp() != nil {
+	owner.SetGroupVersionKind(kind)
+	if err := g.live.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: name}, owner); err != nil || owner.GetDeletionTimestamp() != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
 	outdated, err := g.judge.Outdated(ctx, owner, nil, members)

@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
 	"github.com/slipway-k8s/slipway/internal/spec"
 	"github.com/slipway-k8s/slipway/internal/stack"
@@ -20,9 +21,10 @@ import (
 var stackRef = v1.ObjectRef{Kind: v1.KindStack, Name: v1.StackName}
 
 // planStack says what the Stack among some documents would change, and offers
-// what is asked for or what their Sites lack. It returns nil if there is nothing to say.
+// what is asked for or what their Sites and clusters lack. It returns nil if there is nothing to say.
 func (r planReconciler) planStack(ctx context.Context, findings *finding.List, set *spec.Set, asked versions.Request) (*v1.StackPlan, error) {
-	if len(set.Stacks)+len(set.Sites)+len(asked) == 0 {
+	needed := r.neededBy(set)
+	if len(set.Stacks)+len(needed)+len(asked) == 0 {
 		return nil, nil //nolint:nilnil // Absence is an answer.
 	}
 	state, err := r.stackState(ctx, r.live, true)
@@ -35,7 +37,7 @@ func (r planReconciler) planStack(ctx context.Context, findings *finding.List, s
 	} else if state.Stored != nil {
 		next = state.Stored.Spec
 	}
-	request := r.lacking(state, next, set.Sites)
+	request := lacking(state, next, needed)
 	if maps.Copy(request, asked); len(set.Stacks)+len(request) == 0 {
 		return nil, nil //nolint:nilnil // Absence is an answer.
 	}
@@ -81,18 +83,31 @@ func (r planReconciler) warnOfBusyClusters(ctx context.Context, report finding.R
 	return err
 }
 
-// lacking lists the providers that some Sites need and a spec does not pin. A simulated plane needs none.
-func (r planReconciler) lacking(state stack.State, next v1.StackSpec, sites []*v1.Site) versions.Request {
-	lacking := versions.Request{}
-	for _, object := range sites {
-		provider, _ := r.providers.For(&object.Spec)
-		if provider == nil || r.simulated {
-			continue
+// neededBy lists the providers that some documents need. A simulated plane needs none.
+func (r planReconciler) neededBy(set *spec.Set) (needed []string) {
+	if r.simulated {
+		return nil
+	}
+	for _, object := range set.Sites {
+		if provider, _ := r.providers.For(&object.Spec); provider != nil {
+			needed = append(needed, provider.Components()...)
 		}
-		for _, name := range provider.Components() {
-			if _, pinned := state.PinsOf(next)[name]; !pinned && !slices.Contains(state.Operated, name) {
-				lacking[name] = ""
-			}
+	}
+	for _, object := range set.Templates {
+		needed = append(needed, stack.Uses(&object.Spec)...)
+	}
+	for _, object := range set.Clusters {
+		needed = append(needed, stack.Uses(&object.Spec)...)
+	}
+	return needed
+}
+
+// lacking asks for those that a spec does not pin.
+func lacking(state stack.State, next v1.StackSpec, needed []string) versions.Request {
+	lacking := versions.Request{}
+	for _, name := range needed {
+		if _, pinned := state.PinsOf(next)[name]; !pinned && !slices.Contains(state.Operated, name) {
+			lacking[name] = ""
 		}
 	}
 	return lacking
@@ -100,11 +115,20 @@ func (r planReconciler) lacking(state stack.State, next v1.StackSpec, sites []*v
 
 // hasKinds reports whether a cluster's provider is installed, by whomever. If it is not, the report says so.
 func (b base) hasKinds(report finding.Report, cluster review.Cluster) (bool, error) {
-	for _, kind := range cluster.Provider.Render(cluster.Revision).Kinds() {
-		if _, err := b.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) {
-			report.Field("spec.site").Error("the manager has no provider that serves "+kind.Kind+" as "+kind.Version, stack.InstallCure+strings.Join(cluster.Provider.Components(), " "))
+	revision := cluster.Revision
+	kinds := slices.Concat(cluster.Provider.Render(revision).Kinds(), render.KindsOf(&revision.Cluster))
+	if _, named := spec.HostOf(&revision.Site); spec.IsHosted(&revision.Cluster) && !named {
+		kinds = append(kinds, kamajiOperatorKind)
+	}
+	for _, kind := range kinds {
+		switch _, err := b.client.RESTMapper().RESTMapping(kind.GroupKind(), kind.Version); {
+		case meta.IsNoMatchError(err) && kind == kamajiOperatorKind:
+			report.Field("spec.controlPlane.type").Error("the manager's own cluster has no Kamaji", "give it addons.kamaji if it is a ManagedCluster, or have the Site name another as kamaji.host")
 			return false, nil
-		} else if err != nil {
+		case meta.IsNoMatchError(err):
+			report.Field("spec.site").Error("the manager has no provider that serves "+kind.Kind+" as "+kind.Version, stack.InstallCure+strings.Join(cluster.Components(), " "))
+			return false, nil
+		case err != nil:
 			return false, err
 		}
 	}
@@ -113,7 +137,7 @@ func (b base) hasKinds(report finding.Report, cluster review.Cluster) (bool, err
 
 // missingProviderReport says nothing of a provider that a plan's Stack installs, and only warns of one that is on offer.
 func missingProviderReport(findings *finding.List, cluster review.Cluster, plan *v1.StackPlan) finding.Report {
-	report, needed := findings.About(spec.Ref(cluster.Object)), cluster.Provider.Components()
+	report, needed := findings.About(spec.Ref(cluster.Object)), cluster.Components()
 	switch {
 	case plan == nil:
 	case slices.ContainsFunc(plan.Changes, func(c v1.ComponentChange) bool { return c.To != "" && slices.Contains(needed, c.Name) }):

@@ -76,9 +76,13 @@ func (b base) stateOf(ctx context.Context, cluster *clusterv1.Cluster) (string, 
 	if revision == nil || revision.Spec.Rollout != nil {
 		return heldBusy, err
 	}
+	controlPlane, err := b.controlPlane(ctx, key, &revision.Spec)
+	if err != nil {
+		return heldBusy, err
+	}
 	machines, err := b.machines(ctx, b.client, key)
 	verdict := explain.Cluster(explain.Observed{
-		Name: key.Name, Cluster: cluster, Revision: &revision.Spec, Machines: explain.Machines(machines, b.providers.IsDeadEnd), DeadEnd: b.providers.IsDeadEnd, Now: time.Now(),
+		Name: key.Name, Cluster: cluster, ControlPlane: controlPlane, Revision: &revision.Spec, Machines: explain.Machines(machines, b.providers.IsDeadEnd), DeadEnd: b.providers.IsDeadEnd, Now: time.Now(),
 	})
 	if verdict.State == explain.Settled {
 		return heldAtRest, err

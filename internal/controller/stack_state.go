@@ -41,12 +41,13 @@ func (b base) stackState(ctx context.Context, from client.Reader, forChange bool
 		return state, err
 	}
 	// One that Slipway did not make has as much to lose.
-	state.Clusters = map[string]string{}
+	state.Clusters, state.Uses = map[string]string{}, map[string][]string{}
 	for i := range clusters {
 		state.Clusters[client.ObjectKeyFromObject(&clusters[i]).String()] = ""
 	}
 	for i := range revisions.Items {
-		state.Clusters[client.ObjectKeyFromObject(&revisions.Items[i]).String()] = revisions.Items[i].Spec.Image.Version
+		key := client.ObjectKeyFromObject(&revisions.Items[i]).String()
+		state.Clusters[key], state.Uses[key] = revisions.Items[i].Spec.Image.Version, stack.Uses(&revisions.Items[i].Spec.Cluster)
 		if revisions.Items[i].HostsManager {
 			state.Host = revisions.Items[i].Spec.Image.Version
 		}

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/render"
 )
 
 // No condition says that a controller has decided to replace nothing, so a
@@ -105,11 +106,15 @@ func (r stackReconciler) partsOf(ctx context.Context, cluster *clusterv1.Cluster
 	)
 	own := []client.ListOption{client.InNamespace(cluster.Namespace), client.MatchingLabels{clusterv1.ClusterNameLabel: cluster.Name}}
 	machines, err := r.machines(ctx, r.client, client.ObjectKeyFromObject(cluster))
-	err = errors.Join(err, r.client.List(ctx, &sets, own...), r.client.List(ctx, &deployments, own...),
-		r.client.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: cluster.Spec.ControlPlaneRef.Name}, &controlPlane))
+	err = errors.Join(err, r.client.List(ctx, &sets, own...), r.client.List(ctx, &deployments, own...))
 
 	w := watchedCluster{Cluster: cluster, machines: machines, sets: sets.Items}
-	conditions := [][]metav1.Condition{cluster.Status.Conditions, controlPlane.Status.Conditions}
+	conditions := [][]metav1.Condition{cluster.Status.Conditions}
+	// Talos's never says that it is paused, and Kamaji's never that it is not.
+	if ref := cluster.Spec.ControlPlaneRef; ref.Kind == render.ControlPlaneKind.Kind {
+		err = errors.Join(err, r.client.Get(ctx, client.ObjectKey{Namespace: cluster.Namespace, Name: ref.Name}, &controlPlane))
+		conditions = append(conditions, controlPlane.Status.Conditions)
+	}
 	for _, deployment := range deployments.Items {
 		conditions = append(conditions, deployment.Status.Conditions)
 	}

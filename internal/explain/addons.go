@@ -85,7 +85,8 @@ func (o Observed) AwaitAddons(next *v1.ClusterRevisionSpec) {
 		has, _ := spec.ParseVersion(m.Version)
 		return m.Group == names.ControlPlane && has.Minor >= target.Minor
 	})
-	if !isBegun {
+	// An add-on is not ahead of a hosted control plane that keeps its minor.
+	if hosted, ok := spec.ParseVersion(next.HostedVersion); !isBegun && (!ok || hosted.Minor < target.Minor) {
 		next.Rollout.Steps = slices.Insert(steps, 0, v1.RolloutStep{Step: steps[0].Step - 1, Group: addonsStep})
 	}
 }

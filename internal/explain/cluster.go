@@ -18,9 +18,9 @@ const managerLogCure = `see the log of the controllers, which "slipway status" n
 
 // Cluster explains a cluster that has started, naming the first thing in its way.
 func Cluster(o Observed) Verdict {
-	for _, look := range []func() (Verdict, bool){o.infrastructure, o.lostControlPlane, o.wrongKubelet, o.unreachable, o.vitalAddon, o.machineTrouble, o.counts, o.rollout, o.addons} {
+	for _, look := range []func() (Verdict, bool){o.hostedTrouble, o.infrastructure, o.hostedPods, o.lostControlPlane, o.wrongKubelet, o.unreachable, o.vitalAddon, o.machineTrouble, o.counts, o.rollout, o.addons} {
 		if verdict, found := look(); found {
-			return verdict
+			return o.withTalosEvidence(verdict)
 		}
 	}
 	return Verdict{State: Settled, Reason: v1.ReasonReady, Message: finding.Count(len(o.Machines), "node") + " ready"}
@@ -42,7 +42,7 @@ func (o Observed) lostControlPlane() (Verdict, bool) {
 	return Verdict{
 		State: Stalled, Reason: v1.ReasonControlPlaneLost,
 		Message: "the last control-plane machine was deleted, and etcd with it", Cure: "delete the cluster and make it anew",
-	}, ptr.Deref(o.Cluster.Status.Initialization.ControlPlaneInitialized, false) && !o.controlPlaneHas(Booting, Joining, NotReady, Ready, Failed, WrongKubelet)
+	}, !o.isHosted() && ptr.Deref(o.Cluster.Status.Initialization.ControlPlaneInitialized, false) && !o.controlPlaneHas(Booting, Joining, NotReady, Ready, Failed, WrongKubelet)
 }
 
 func (o Observed) wrongKubelet() (Verdict, bool) {
@@ -81,7 +81,7 @@ func (o Observed) imageOf(machine Machine) v1.ChosenImage {
 // unreachable comes before the nodes, since whatever is said of them is old news then.
 func (o Observed) unreachable() (Verdict, bool) {
 	probe := o.condition(clusterv1.ClusterRemoteConnectionProbeCondition)
-	if probe.Status != metav1.ConditionFalse || !o.controlPlaneHas(Joining, NotReady, Ready) {
+	if probe.Status != metav1.ConditionFalse || !o.isHosted() && !o.controlPlaneHas(Joining, NotReady, Ready) {
 		return Verdict{}, false
 	}
 	verdict := Verdict{Reason: v1.ReasonUnreachable, Message: "the manager cannot reach the API server at " + o.Cluster.Spec.ControlPlaneEndpoint.String()}
@@ -90,7 +90,11 @@ func (o Observed) unreachable() (Verdict, bool) {
 			verdict.Evidence = append(verdict.Evidence, machine.String())
 		}
 	}
-	return o.waiting(probe.LastTransitionTime.Time, verdict, "check the control-plane machines, and the network between them and the manager"), true
+	cure := "check the control-plane machines, and the network between them and the manager"
+	if o.isHosted() {
+		cure = "check that the control plane's Service has that address in the hosting cluster, and the network between there and the manager"
+	}
+	return o.waiting(probe.LastTransitionTime.Time, verdict, cure), true
 }
 
 // counts names a group that has too many or too few machines for the step that it is at.
@@ -120,6 +124,9 @@ func (o Observed) rollout() (Verdict, bool) {
 		steps = steps[1:]
 	}
 	step := o.AsScaled(steps[0])
+	if o.isHosted() && step.Group == names.ControlPlane {
+		return o.podsRollOut(step), true
+	}
 	message := fmt.Sprintf("bringing %s to %s", step.Group, finding.Count(step.Replicas, "machine"))
 	if step.Replicas > 0 {
 		message += " of Kubernetes " + o.Revision.ImageAt(step).Spec.Version

@@ -19,12 +19,14 @@ type Observed struct {
 	// Revision is nil before the cluster has started.
 	Revision *v1.ClusterRevisionSpec
 	// Cluster is nil before it is made and after it is deleted.
-	Cluster  *clusterv1.Cluster
-	Machines []Machine
-	Scaled   spec.Scaled
-	Addons   []Addon
-	DeadEnd  DeadEnd
-	Now      time.Time
+	Cluster *clusterv1.Cluster
+	// ControlPlane is nil unless that exists, and is Talos's or Kamaji's.
+	ControlPlane *ControlPlane
+	Machines     []Machine
+	Scaled       spec.Scaled
+	Addons       []Addon
+	DeadEnd      DeadEnd
+	Now          time.Time
 }
 
 // Counts compares each group's machines with the revision. It counts the

@@ -21,6 +21,11 @@ const (
 	// ControlPlaneInNode stands for the control plane in a node's name.
 	ControlPlaneInNode = "cp"
 
+	// HostedNamespace holds, in a hosting cluster, the control planes of others.
+	HostedNamespace = "hosted-control-planes"
+	// HostedEndpointLabel is on the Service of one whose address is from the ledger.
+	HostedEndpointLabel = "slipway.dev/hosted-endpoint"
+
 	// randomLength is how many characters Cluster API puts for {{ .random }}.
 	randomLength = 5
 )

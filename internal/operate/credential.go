@@ -37,11 +37,19 @@ type Credential interface {
 
 // Obtain has the manager issue a credential for a key that never leaves this process.
 func (m *Manager) Obtain(ctx context.Context, wanted Credential, ttl time.Duration) (*clientcmdapi.Config, error) {
+	key, err := m.request(ctx, wanted.Request(), ttl, wanted.NotIssued)
+	if err != nil {
+		return nil, err
+	}
+	return wanted.Kubeconfig(key)
+}
+
+// request leaves the answer in the object, and returns the key that it is for.
+func (m *Manager) request(ctx context.Context, access v1.Access, ttl time.Duration, notIssued func(why string) error) (*credential.Key, error) {
 	key, err := credential.NewKey()
 	if err != nil {
 		return nil, err
 	}
-	access := wanted.Request()
 	*access.Request() = v1.AccessRequest{PublicKey: key.PublicPEM, ExpirationSeconds: int32(ttl / time.Second)}
 	switch err := m.Create(ctx, access); {
 	case IsMissingNamespace(err):
@@ -63,11 +71,11 @@ func (m *Manager) Obtain(ctx context.Context, wanted Credential, ttl time.Durati
 	}
 	switch {
 	case answer.ExpiresAt != nil:
-		return wanted.Kubeconfig(key)
+		return key, nil
 	case err != nil && !errors.Is(err, context.DeadlineExceeded):
 		return nil, err
 	}
-	return nil, wanted.NotIssued(ProgressOf(access))
+	return nil, notIssued(ProgressOf(access))
 }
 
 // ProgressOf says how far the manager has come with a request.

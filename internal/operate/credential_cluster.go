@@ -19,10 +19,14 @@ type clusterCredential struct {
 
 // ClusterCredential asks for full rights in a cluster, or for an inspector's.
 func ClusterCredential(cluster *v1.ManagedCluster, readOnly bool) Credential {
-	return clusterCredential{cluster, &v1.ClusterAccess{
+	return clusterCredential{cluster, accessTo(cluster, readOnly)}
+}
+
+func accessTo(cluster *v1.ManagedCluster, readOnly bool) *v1.ClusterAccess {
+	return &v1.ClusterAccess{
 		ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, GenerateName: cluster.Name + "-"},
 		Spec:       v1.ClusterAccessSpec{Cluster: cluster.Name, ReadOnly: readOnly},
-	}}
+	}
 }
 
 func (c clusterCredential) Request() v1.Access { return c.access }

@@ -24,7 +24,7 @@ func listGroups(cluster *v1.ManagedCluster) {
 func GroupsOf(cluster *v1.ManagedCluster) []string {
 	listed := cluster.DeepCopy()
 	listGroups(listed)
-	return spec.Groups(&listed.Spec)
+	return spec.Parts(&listed.Spec)
 }
 
 // CheckGroup refuses a name that no group has.

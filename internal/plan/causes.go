@@ -65,7 +65,7 @@ func (c Change) imageCauses(group string, previous *v1.ChosenImage, image v1.Cho
 	switch {
 	case previous != nil && from.Spec.Version != image.Spec.Version:
 		return []v1.Cause{{Field: block + ".version", Change: fromTo(from.Spec.Version, image.Spec.Version)}}
-	case from.Spec.Version == image.Spec.Version && from.Spec.Ref != image.Spec.Ref:
+	case from.Spec.Version == image.Spec.Version && (from.Spec.Ref != image.Spec.Ref || from.Spec.Talos != image.Spec.Talos):
 		return []v1.Cause{{Field: block + ".image", Change: fromTo(from.Name, image.Name)}}
 	}
 	return nil
@@ -122,6 +122,8 @@ func (c Change) fieldCauses(group string) (causes []v1.Cause) {
 	try("spec.addons.csrApprover", "switched on or off", func(r *revision) { r.Cluster.Addons.CSRApprover = addons.CSRApprover })
 	try("spec.addons.cloudController", "switched on or off", func(r *revision) { r.Cluster.Addons.CloudController = addons.CloudController })
 	try("spec.addons.network.asn", changed, func(r *revision) { r.Cluster.Addons.Network.ASN = addons.Network.ASN })
+	try("spec.addons.talosCloudController", "switched on or off", func(r *revision) { r.Cluster.Addons.TalosCloudController = addons.TalosCloudController })
+	try("spec.talos", changed, func(r *revision) { r.Cluster.Talos = old.Cluster.Talos })
 	try("spec.sshKeys", changed, func(r *revision) { r.Cluster.SSHKeys = old.Cluster.SSHKeys })
 	try("spec.registry", changed, func(r *revision) { r.Cluster.Registry = old.Cluster.Registry })
 	try("spec.proxy", changed, func(r *revision) { r.Cluster.Proxy = old.Cluster.Proxy })

@@ -69,7 +69,7 @@ func (c Change) Targets() []v1.RolloutStep {
 		// A machine added now would only be replaced again.
 		targets = append(targets, v1.RolloutStep{Group: hop.Group, Replicas: min(now[hop.Group], next[hop.Group]), Image: &hop.Image})
 	}
-	for _, group := range spec.Groups(&c.Revision.Cluster) {
+	for _, group := range spec.Parts(&c.Revision.Cluster) {
 		targets = append(targets, v1.RolloutStep{Group: group, Replicas: next[group]})
 	}
 	return targets
@@ -80,12 +80,16 @@ func Make(c Change, judgements map[string]Judgement) Plan {
 	groups := c.groups(judgements)
 	targets := c.Targets()
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		if _, stays := spec.Counts(c.Revision)[name]; !stays {
+		if _, stays := spec.Counts(c.Revision)[name]; !stays && name != names.ControlPlane {
 			targets = append(targets, v1.RolloutStep{Group: name})
 		}
 	}
 	var moves []move
 	for _, target := range targets {
+		if target.Group == names.ControlPlane && spec.IsHosted(&c.Revision.Cluster) {
+			moves = append(moves, groups[target.Group].movePods(c, target)...)
+			continue
+		}
 		if g := groups[target.Group]; c.isLeftToAutoscaler(target, g) {
 			target.Replicas = int32(len(g.machines))
 		}
@@ -127,7 +131,7 @@ func (c Change) number(moves []move) (p Plan) {
 		rise, net = rise+m.rise, net+m.change.Add-m.change.Remove
 		p.PeakMachines = max(p.PeakMachines, total+rise)
 		m.change.Step, m.step.Step = step, step
-		if m.change.Add+m.change.Replace+m.change.Remove > 0 {
+		if m.change.Add+m.change.Replace+m.change.Remove+m.change.Pods > 0 {
 			p.Changes = append(p.Changes, m.change)
 		}
 		if c.Running != nil {

@@ -52,11 +52,15 @@ func Current(revision *v1.ClusterRevisionSpec) (current, later []v1.RolloutStep)
 
 // Total sums up changes, as in "add 1 machine, replace 3 machines".
 func Total(changes []v1.MachineChange, addons ...v1.AddonChange) string {
-	var add, replace, remove int32
+	var add, replace, remove, pods int32
 	for _, change := range changes {
 		add, replace, remove = add+change.Add, replace+change.Replace, remove+change.Remove
+		pods += change.Pods
 	}
 	var parts []string
+	if pods > 0 {
+		parts = append(parts, "roll out "+finding.Count(pods, "control-plane pod"))
+	}
 	for i, count := range []int32{add, replace, remove} {
 		if count > 0 {
 			parts = append(parts, []string{"add ", "replace ", "remove "}[i]+finding.Count(count, "machine"))

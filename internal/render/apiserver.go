@@ -64,8 +64,8 @@ func (b *builder) apiServer() (server bootstrapv1.APIServer, files []bootstrapv1
 	if plugins := spec.AdmissionPlugins(asked); plugins != nil {
 		own["enable-admission-plugins"] = strings.Join(plugins, ",")
 	}
-	if asked.OIDC != nil {
-		files = append(files, signIn(own, asked.OIDC)...)
+	if asked.OIDC != nil && signIn(own, asked.OIDC, issuerAuthorityPath) {
+		files = append(files, encodedFile(issuerAuthorityPath, "0644", spec.Bundle(asked.OIDC.CABundle)))
 	}
 	if asked.Audit.IsOn() {
 		files = append(files, audit(own, asked.Audit))
@@ -84,7 +84,8 @@ func (b *builder) apiServer() (server bootstrapv1.APIServer, files []bootstrapv1
 }
 
 // signIn uses flags, not the configuration file, since every supported minor has them.
-func signIn(own flags, oidc *v1.OIDC) []bootstrapv1.File {
+// It reports whether they name the file of the issuer's authorities.
+func signIn(own flags, oidc *v1.OIDC, authorityPath string) bool {
 	const prefix = "oidc:"
 	maps.Copy(own, flags{
 		"oidc-issuer-url": oidc.IssuerURL, "oidc-client-id": oidc.ClientID,
@@ -95,22 +96,25 @@ func signIn(own flags, oidc *v1.OIDC) []bootstrapv1.File {
 	if oidc.GroupsPrefix != v1.NoPrefix {
 		own["oidc-groups-prefix"] = cmp.Or(oidc.GroupsPrefix, prefix)
 	}
-	if oidc.CABundle == "" {
-		return nil
+	if oidc.CABundle != "" {
+		own["oidc-ca-file"] = authorityPath
 	}
-	own["oidc-ca-file"] = issuerAuthorityPath
-	return []bootstrapv1.File{encodedFile(issuerAuthorityPath, "0644", spec.Bundle(oidc.CABundle))}
+	return oidc.CABundle != ""
 }
 
 func audit(own flags, log *v1.Audit) bootstrapv1.File {
 	policy := encodedFile(auditPolicyDir+"/policy.yaml", "0600", cmp.Or(log.Policy, auditPolicy))
-	maps.Copy(own, flags{
-		"audit-policy-file": policy.Path, "audit-log-path": auditLogDir + "/audit.log",
+	own["audit-policy-file"], own["audit-log-path"] = policy.Path, auditLogDir+"/audit.log"
+	maps.Copy(own, auditRotation(log))
+	return policy
+}
+
+func auditRotation(log *v1.Audit) flags {
+	return flags{
 		"audit-log-maxsize":   fmt.Sprint(spec.AuditMiB(cmp.Or(log.MaxSize, "100Mi"))),
 		"audit-log-maxbackup": fmt.Sprint(ptr.Deref(log.MaxBackups, 10)),
 		"audit-log-maxage":    fmt.Sprint(ptr.Deref(log.MaxAgeDays, 30)),
-	})
-	return policy
+	}
 }
 
 // asSet sorts a list and drops what is empty or repeated, so that tidying it replaces no machine.

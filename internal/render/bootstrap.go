@@ -52,7 +52,7 @@ func (b *builder) workerBootstrap() bootstrapv1.KubeadmConfigSpec {
 
 // withSignedKubelet has the kubelet ask for a serving certificate, where an add-on is there to approve it.
 func (b *builder) withSignedKubelet(own flags) flags {
-	if b.Revision.Cluster.Addons.CSRApprover.IsOn() {
+	if b.Revision.Cluster.Addons.SignsKubelets() {
 		own["rotate-server-certificates"] = "true"
 	}
 	return own
@@ -87,15 +87,21 @@ func unlessIn(taken, files []bootstrapv1.File) []bootstrapv1.File {
 	})
 }
 
-// files are sorted and their modes spelt one way, so that tidying the list replaces no machine.
 func (b *builder) files() (files []bootstrapv1.File) {
-	for _, file := range b.Revision.Cluster.Files {
-		if !spec.Gets(b.group, file) {
-			continue
-		}
-		mode := cmp.Or(file.Permissions, "644")
-		files = append(files, encodedFile(file.Path, "0"+mode[len(mode)-3:], file.Content))
+	for _, file := range b.groupFiles() {
+		files = append(files, encodedFile(file.Path, file.Permissions, file.Content))
 	}
-	slices.SortFunc(files, func(a, b bootstrapv1.File) int { return strings.Compare(a.Path, b.Path) })
+	return files
+}
+
+// groupFiles are sorted and their modes spelt one way, so that tidying the list replaces no machine.
+func (b *builder) groupFiles() (files []v1.File) {
+	for _, file := range b.Revision.Cluster.Files {
+		if mode := cmp.Or(file.Permissions, "644"); spec.Gets(b.group, file) {
+			file.Permissions = "0" + mode[len(mode)-3:]
+			files = append(files, file)
+		}
+	}
+	slices.SortFunc(files, func(a, b v1.File) int { return strings.Compare(a.Path, b.Path) })
 	return files
 }

@@ -114,26 +114,34 @@ func (b *builder) siteFiles() []bootstrapv1.File {
 
 // hostsFiles name the mirror as the server too, or containerd would fall back on the registry itself.
 func hostsFiles(settings egress.Settings) (files []bootstrapv1.File) {
+	for _, route := range mirrorRoutes(settings, mirroredRegistries) {
+		if name, port, hasPort := strings.Cut(route.registry, ":"); hasPort {
+			route.registry = name + "_" + port + "_"
+		}
+		const rules = "capabilities = [\"pull\", \"resolve\"]\noverride_path = true\n"
+		files = append(files, plainFile("/etc/containerd/certs.d/"+route.registry+"/hosts.toml", fmt.Sprintf("server = %[1]q\n%[2]s\n[host.%[1]q]\n%[2]s", route.url, rules)))
+	}
+	return files
+}
+
+// mirrorRoute is the URL at which a registry's images are asked for.
+type mirrorRoute struct{ registry, url string }
+
+// mirrorRoutes begins with the mirror's own host.
+func mirrorRoutes(settings egress.Settings, registries []string) []mirrorRoute {
 	host, _, _ := strings.Cut(settings.Mirror, "/")
 	base := "https://" + host + "/v2"
 	if settings.PlainHTTP {
 		base = "http://" + host + "/v2"
 	}
-	add := func(registry, url string) {
-		if name, port, hasPort := strings.Cut(registry, ":"); hasPort {
-			registry = name + "_" + port + "_"
-		}
-		const rules = "capabilities = [\"pull\", \"resolve\"]\noverride_path = true\n"
-		files = append(files, plainFile("/etc/containerd/certs.d/"+registry+"/hosts.toml", fmt.Sprintf("server = %[1]q\n%[2]s\n[host.%[1]q]\n%[2]s", url, rules)))
-	}
-	add(host, base)
-	for _, registry := range mirroredRegistries {
+	routes := []mirrorRoute{{host, base}}
+	for _, registry := range registries {
 		// containerd can put a prefix before a path, and cannot shorten one.
 		if registry != host && !settings.Flat {
-			add(registry, base+strings.TrimPrefix(settings.Mirror, host)+"/"+registry)
+			routes = append(routes, mirrorRoute{registry, base + strings.TrimPrefix(settings.Mirror, host) + "/" + registry})
 		}
 	}
-	return files
+	return routes
 }
 
 // plainFile is for text that cloud-init cannot take for a template, and that is worth reading in "slipway render".

@@ -20,6 +20,10 @@ const renewCertificatesDaysAhead = 30
 
 // machines renders the builder's group, with its own count unless given another.
 func (b *builder) machines(replicas *int32) (Objects, error) {
+	if b.group == names.ControlPlane && spec.IsHosted(&b.Revision.Cluster) {
+		b.hostedControlPlane()
+		return b.objects, b.err
+	}
 	asked, size := spec.Machines(&b.Revision.Cluster, b.group)
 	if replicas = cmp.Or(replicas, *asked); spec.Bounds(b.Revision, b.group) != nil {
 		// Not even a step has a say: the count may have changed since it was planned.
@@ -43,6 +47,10 @@ func (b *builder) machines(replicas *int32) (Objects, error) {
 }
 
 func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReference, replicas *int32, healing spec.Healing) {
+	if spec.IsTalos(&b.Revision.Cluster) {
+		b.talosControlPlane(template, replicas)
+		return
+	}
 	controlPlane := controlplanev1.KubeadmControlPlaneSpec{
 		Replicas:      replicas,
 		Version:       "v" + b.image.Version,
@@ -86,7 +94,7 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 				ClusterName:       b.Key.Name,
 				Version:           "v" + b.image.Version,
 				FailureDomain:     b.failureDomain(),
-				Bootstrap:         clusterv1.Bootstrap{ConfigRef: b.template(BootstrapTemplateKind, b.workerBootstrap(), 0)},
+				Bootstrap:         clusterv1.Bootstrap{ConfigRef: b.bootstrapTemplate()},
 				InfrastructureRef: template,
 				Deletion:          Deletion(healing),
 			},
@@ -107,6 +115,13 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 	if len(annotations) > 0 {
 		b.objects.Owner().SetAnnotations(annotations)
 	}
+}
+
+func (b *builder) bootstrapTemplate() clusterv1.ContractVersionedObjectReference {
+	if spec.IsTalos(&b.Revision.Cluster) {
+		return b.template(TalosTemplateKind, b.talosConfig(), 0)
+	}
+	return b.template(BootstrapTemplateKind, b.workerBootstrap(), 0)
 }
 
 // Lagging returns the annotations without which Cluster API neither grows nor heals a group that is behind its control plane.

@@ -12,8 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
-	controlplanev1 "sigs.k8s.io/cluster-api/api/controlplane/kubeadm/v1beta2"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -30,22 +28,13 @@ import (
 // 3 adds the default add-ons, and turns profiling and weak ciphers off.
 const Revision = 3
 
-// The kinds of Cluster API's own that are rendered.
-var (
-	ClusterKind           = clusterv1.GroupVersion.WithKind("Cluster")
-	DeploymentKind        = clusterv1.GroupVersion.WithKind("MachineDeployment")
-	HealthCheckKind       = clusterv1.GroupVersion.WithKind("MachineHealthCheck")
-	ControlPlaneKind      = controlplanev1.GroupVersion.WithKind("KubeadmControlPlane")
-	BootstrapTemplateKind = bootstrapv1.GroupVersion.WithKind("KubeadmConfigTemplate")
-)
-
 // Objects are rendered objects, each after those it refers to.
 type Objects []*unstructured.Unstructured
 
-// Owner returns the KubeadmControlPlane or MachineDeployment among one group's objects.
+// Owner returns the control plane or MachineDeployment among one group's objects.
 func (o Objects) Owner() *unstructured.Unstructured {
 	return o[slices.IndexFunc(o, func(object *unstructured.Unstructured) bool {
-		return object.GroupVersionKind() == ControlPlaneKind || object.GroupVersionKind() == DeploymentKind
+		return object.GroupVersionKind().Group == ControlPlaneKind.Group || object.GroupVersionKind() == DeploymentKind
 	})]
 }
 
@@ -89,7 +78,7 @@ func (r Renderer) Compose(objectsOf func(group string) (Objects, error)) (Object
 			ServiceDomain: network.Domain,
 		},
 		InfrastructureRef: infrastructure,
-		ControlPlaneRef:   reference(ControlPlaneKind, names.Group(r.Key.Name, names.ControlPlane)),
+		ControlPlaneRef:   reference(ControlPlaneOf(r.Key.Name, &r.Revision.Cluster)),
 	})
 	return b.objects, b.err
 }

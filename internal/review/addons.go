@@ -31,7 +31,7 @@ func (c *resolver) takeAddons() {
 		// It has a network that someone else gave it.
 		asked.Network.Enabled = new(false)
 	}
-	if spec.DefaultAddons(asked, byDefault); c.Running != nil {
+	if spec.DefaultAddons(&c.Revision.Cluster, byDefault); c.Running != nil {
 		spec.ValidateAddonChange(c.report, &c.Running.Cluster.Addons.Network, &asked.Network)
 	}
 	planned := addon.Planned(c.Object.Name, c.Revision, c.Provider)
@@ -82,6 +82,8 @@ func (c *resolver) checkAgainstSite(r finding.Report, planned addon.Cluster) {
 		exists := slices.ContainsFunc(planned.Components(), func(component addon.Component) bool { return component.Field == field })
 		isPlain := slices.ContainsFunc(addons, func(a v1.ClusterAddonSpec) bool { return a.Field == field && a.Manifest != nil && a.Version() != "" })
 		switch given := block.Version != "" || block.Values != nil || len(block.ValuesFrom) > 0; {
+		case !exists && block.IsOn() && block.Addon == &asked.TalosCloudController:
+			r.Field(block.Key).Error("the cluster's machines do not run Talos", "leave it out")
 		case !exists && block.IsOn():
 			r.Field(block.Key).Error("this kind of site has no such add-on", "leave it out")
 		case !exists && given && !block.IsOff():
@@ -95,6 +97,9 @@ func (c *resolver) checkAgainstSite(r finding.Report, planned addon.Cluster) {
 	}
 	if asked.Network.ASN != nil && spec.BGPOf(c.Revision) == nil {
 		r.Field("network.asn").Error("the cluster's network has no BGP", "leave it out, or add bgp to that network in the Site")
+	}
+	if asked.Kamaji.IsOn() && (cloud == nil || len(cloud.Disks.Releases) == 0 || !asked.Storage.IsOn()) {
+		r.Field("kamaji").Warn("its etcd needs a default storage class, and no add-on gives the cluster one", "install one, with a chart of your own")
 	}
 	if cloud == nil {
 		return
@@ -129,7 +134,7 @@ func warnOfGaps(r finding.Report, revision *v1.ClusterRevisionSpec, cloud *site.
 	if asked.Network.IsOn() && !cloud.Balancers && !spec.AnnouncesServices(revision) {
 		r.Field("network").Warn("Services of type LoadBalancer get no address", "for that, use the cloud's load balancers, or Cilium in the place of kube-proxy on one of the Site's networks")
 	}
-	if asked.MetricsServer.IsOn() && !asked.CSRApprover.IsOn() {
+	if asked.MetricsServer.IsOn() && !asked.SignsKubelets() {
 		r.Field("metricsServer").Warn("it will not verify the kubelets' certificates, which are self-signed", "switch csrApprover on")
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/plan"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -14,23 +15,29 @@ import (
 // bootImages lists each image that the cluster will boot, once.
 func (c Cluster) bootImages() []v1.ChosenImage {
 	var images []v1.ChosenImage
-	for _, hop := range c.Hops {
+	for _, hop := range c.bootHops() {
 		images = append(images, hop.Image)
 	}
 	for _, group := range spec.Groups(&c.Revision.Cluster) {
 		images = append(images, c.Revision.ImageOf(group))
 	}
 	slices.SortFunc(images, func(a, b v1.ChosenImage) int { return strings.Compare(a.Name, b.Name) })
-	return slices.Compact(images)
+	return slices.CompactFunc(images, func(a, b v1.ChosenImage) bool { return a.Name == b.Name })
+}
+
+// bootHops leaves out the stops of a hosted control plane, which have no image.
+func (c Cluster) bootHops() []plan.Hop {
+	return slices.DeleteFunc(slices.Clone(c.Hops), func(hop plan.Hop) bool { return hop.Image.Name == "" })
 }
 
 func (c Cluster) asAsked() site.Cluster {
 	images := map[string][]v1.NodeImageSpec{}
-	for _, hop := range c.Hops {
+	for _, hop := range c.bootHops() {
 		images[hop.Group] = append(images[hop.Group], hop.Image.Spec)
 	}
 	for _, group := range spec.Groups(&c.Revision.Cluster) {
-		images[group] = slices.Compact(append(images[group], c.Revision.ImageOf(group).Spec))
+		// One image of Talos may serve several stops.
+		images[group] = slices.CompactFunc(append(images[group], c.Revision.ImageOf(group).Spec), func(a, b v1.NodeImageSpec) bool { return a.Ref == b.Ref })
 	}
 	return site.Cluster{Namespace: c.Object.Namespace, Name: c.Object.Name, Revision: c.Revision, Running: c.Running, Machines: c.Machines, Images: images, Refresh: c.refresh}
 }

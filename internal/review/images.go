@@ -82,17 +82,41 @@ func (c *resolver) chooseImage(w wish) (v1.ChosenImage, bool) {
 func (c *resolver) buildsImages() bool { return c.at == nil || c.at.Spec.Credentials == "" }
 
 func (c *resolver) findImage(w wish) (v1.ChosenImage, bool) {
-	images := slices.Collect(maps.Values(c.images))
+	find := c.findKubeadmImage
+	if spec.IsTalos(&c.Revision.Cluster) {
+		find = c.findTalosImage
+	}
+	if c.refuseOtherBootstrap(w) {
+		return v1.ChosenImage{}, false
+	}
+	image := find(w)
+	if image == nil {
+		return v1.ChosenImage{}, false
+	}
+	return v1.ChosenImage{Name: image.Name, Spec: spec.DefaultImage(image.Spec)}, true
+}
+
+func (c *resolver) findKubeadmImage(w wish) *v1.NodeImage {
+	images := slices.DeleteFunc(slices.Collect(maps.Values(c.images)), isTalos)
+	hasOnlyTalos := w.image == "" && len(c.talosImages(w)) > 0 && !slices.ContainsFunc(images, func(image *v1.NodeImage) bool { return image.Spec.Site == c.Revision.Cluster.Site })
+	if hasOnlyTalos {
+		c.missing(w.report).Field("version").Error("the site has only images of Talos, which has no kubeadm", "set bootstrap: talos, or "+spec.HowToDeclare(c.Revision.Cluster.Site))
+		return nil
+	}
 	if c.Running != nil && w.image == "" {
 		images = successors(images, c.Running.ImageOf(w.group).Spec)
 	}
 	image := spec.ChooseImage(w.report, c.missing(w.report), &v1.ManagedClusterSpec{Site: c.Revision.Cluster.Site, Version: w.version, Image: w.image}, images, c.buildsImages())
-	if image == nil || !c.usable(w.report.Field("version"), image, func(own finding.Report) {
-		spec.ValidateImage(own, &v1.NodeImage{ObjectMeta: metav1.ObjectMeta{Name: image.Name}, Spec: image.Spec})
-	}) {
-		return v1.ChosenImage{}, false
+	if image == nil || !c.usableImage(w, image) {
+		return nil
 	}
-	return v1.ChosenImage{Name: image.Name, Spec: spec.DefaultImage(image.Spec)}, true
+	return image
+}
+
+func (c *resolver) usableImage(w wish, image *v1.NodeImage) bool {
+	return c.usable(w.report.Field("version"), image, func(own finding.Report) {
+		spec.ValidateImage(own, &v1.NodeImage{ObjectMeta: metav1.ObjectMeta{Name: image.Name}, Spec: image.Spec})
+	})
 }
 
 // successors keeps, for each version, the newest of the images that have the
@@ -137,6 +161,10 @@ func (c *resolver) goesForward(w wish, asked spec.Version) bool {
 // newestRunning counts only machines that became nodes, so that a request which
 // never started can be withdrawn. So can one that gave a worker the wrong kubelet.
 func (c *resolver) newestRunning(group string) (newest spec.Version, found bool) {
+	if _, told, isHosted := c.hostedVersions(); isHosted && group == names.ControlPlane {
+		// Kamaji takes back no minor that it has been given.
+		return told, true
+	}
 	for _, machine := range c.Machines {
 		version, ok := spec.ParseVersion(machine.Version)
 		mistaken := machine.Phase == explain.WrongKubelet && group != names.ControlPlane

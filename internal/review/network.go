@@ -121,6 +121,9 @@ func (c *resolver) checkRouted() bool {
 			r.Field(own[0]).Error(fmt.Sprintf("%s holds %s, which the cluster announces to the routers", own[1], finding.Choices(shared)), "choose another range")
 		}
 	}
+	if spec.IsEndpointRouted(c.Revision) && (spec.IsTalos(cluster) || spec.IsHosted(cluster)) {
+		r.Field("endpoint").Error(c.Revision.Reserved.Endpoint+" is outside the subnet, and only kube-vip, on a control plane of kubeadm machines, announces that", "name an endpoint inside the subnet")
+	}
 	if spec.IsEndpointRouted(c.Revision) && len(cluster.NodeGroups) == 0 {
 		r.Warn("control-plane nodes announce only the API's address, so none announces those of Services", "add a node group")
 	}

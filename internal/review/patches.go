@@ -58,7 +58,7 @@ func (c *resolver) isInForce(patch v1.Patch) bool {
 
 func (c *resolver) patchableKinds(objects render.Objects, group string) (kinds []string) {
 	if group != "" {
-		if !slices.Contains(spec.Groups(&c.Revision.Cluster), group) {
+		if !slices.Contains(spec.Parts(&c.Revision.Cluster), group) {
 			return nil
 		}
 		// The whole cluster has been rendered, so this cannot fail.

@@ -5,7 +5,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/addon"
-	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/explain"
 )
 
 // pin records each built-in add-on's release beside every minor that the control
@@ -14,12 +14,7 @@ func (c *resolver) pin(components []addon.Component) {
 	last := addon.MinorOf(c.Revision.Image.Version)
 	first := last
 	if c.Running != nil {
-		first = min(first, addon.MinorOf(c.Running.Image.Version))
-	}
-	for _, machine := range c.Machines {
-		if machine.Group == names.ControlPlane && machine.Version != "" {
-			first = min(first, addon.MinorOf(machine.Version))
-		}
+		first = min(first, explain.OldestAPIServer(c.Running, c.Machines))
 	}
 	var pins []v1.AddonPin
 	for _, component := range components {

@@ -68,7 +68,7 @@ func (r *Result) Updates(cluster Cluster) (updates []string) {
 	if c.Revision == nil {
 		return nil
 	}
-	for _, group := range spec.Groups(&now.Cluster) {
+	for _, group := range spec.Parts(&now.Cluster) {
 		image := c.Revision.ImageOf(group)
 		if update := fmt.Sprintf("image %s (Kubernetes %s)", image.Name, image.Spec.Version); resolved && image != now.ImageOf(group) && !slices.Contains(updates, update) {
 			updates = append(updates, update)
@@ -122,9 +122,13 @@ func (c *resolver) resolve() bool {
 		return false
 	}
 	c.Revision.Cluster, c.Revision.Template = asked, template.DeepCopy()
-	// At another site, every image would be reported as missing too.
-	hasImages := (c.Running == nil || c.Running.Cluster.Site == asked.Site) && c.chooseImages()
-	if !c.takeSite() {
+	hasSite := c.takeSite()
+	if hasSite && !c.suitsSite() {
+		return false
+	}
+	// At another site, or with another bootstrap, every image would be reported as missing too.
+	hasImages := (c.Running == nil || c.Running.Cluster.Site == asked.Site && spec.IsTalos(&c.Running.Cluster) == spec.IsTalos(&asked)) && c.chooseImages()
+	if !hasSite {
 		return false
 	}
 	onNetwork := c.takeNetwork()
@@ -138,6 +142,7 @@ func (c *resolver) resolve() bool {
 	}
 	if hasImages && onNetwork && !c.Findings[before:].Refused() {
 		c.takeAddons()
+		c.checkCombination()
 	}
 	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && hasImages && !c.Findings[before:].Refused() {
 		validator.ValidateChange(c.report.Field("spec"), c.Running, c.Revision)
@@ -198,6 +203,7 @@ func (c *resolver) takeSite() bool {
 		case provider.Handles(&c.Running.Site):
 			c.Revision.Site = machineSettings(new(provider.Refresh(&c.Running.Site, settings)))
 		}
+		c.keepHost()
 		c.Revision.Renderer = max(c.Revision.Renderer, render.Revision)
 	}
 	if c.Provider, _ = c.options.Providers.For(&c.Revision.Site); c.Provider == nil || c.Revision.Renderer > render.Revision {

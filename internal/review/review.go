@@ -43,6 +43,10 @@ type Held struct {
 	Machines map[v1.ObjectRef][]explain.Machine
 	// Host is the cluster that the manager runs in, if that is under review.
 	Host v1.ObjectRef
+	// Hosts holds the revision of each cluster that hosts, or would host, the control plane of one under review.
+	Hosts map[v1.ObjectRef]*v1.ClusterRevisionSpec
+	// Guests holds what Guests returns for those under review.
+	Guests map[v1.ObjectRef][]string
 	// Reserved holds what every cluster, under review or not, has of the Sites' pools.
 	Reserved map[v1.ObjectRef]v1.Reservation
 }
@@ -181,6 +185,9 @@ func (r *Result) site(report finding.Report, object *v1.Site) {
 		return
 	}
 	provider.ValidateSite(report.Field("spec"), settings)
+	if _, reason := WhyNot(provider, &v1.ManagedClusterSpec{ControlPlane: v1.ControlPlane{Type: v1.ControlPlaneKamaji}}); reason != "" && settings.Kamaji != nil {
+		report.Field("spec.kamaji").Error(reason, "leave it out")
+	}
 	ledger.ValidateNetworks(report.Field("spec.networks"), settings.Networks, r.options.Held.Reserved)
 
 	if stored := r.sites[object.Name]; stored != nil {
@@ -196,7 +203,15 @@ func (r *Result) image(report finding.Report, object *v1.NodeImage) {
 	if stored := r.images[object.Name]; stored != nil {
 		spec.ValidateImageChange(report, stored, object)
 	}
-	if at := r.findSite(report, object.Spec.Site); at != nil && at.Spec.Credentials == "" && object.Spec.Source != (v1.ImageSource{}) {
+	at := r.findSite(report, object.Spec.Site)
+	if at != nil {
+		if provider, _ := r.options.Providers.For(&at.Spec); provider != nil {
+			if _, reason := WhyNot(provider, &v1.ManagedClusterSpec{Bootstrap: spec.DefaultImage(object.Spec).Bootstrap}); reason != "" {
+				report.Field("spec.os").Error(reason, "declare an image of another system")
+			}
+		}
+	}
+	if at != nil && at.Spec.Credentials == "" && object.Spec.Source != (v1.ImageSource{}) {
 		report.Field("spec.source").Error("site "+finding.Quote(at.Name)+" is no cloud, and takes no imports", "leave it out, and run: "+spec.BuildCommand(at.Name, object.Spec.Version))
 	}
 }

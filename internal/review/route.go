@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,7 +31,7 @@ func (c *resolver) route() bool {
 		return false
 	}
 	for _, version := range slices.Sorted(maps.Keys(taken)) {
-		catalogue.JudgeKubernetes(taken[version], c.pins(), version, c.options.Today)
+		catalogue.JudgeKubernetes(taken[version], c.bindingPins(), version, c.options.Today)
 	}
 	if version := c.Revision.Image.Version; spec.Ref(c.Object) == c.options.Held.Host && c.Running != nil && c.Running.Image.Version != version {
 		catalogue.JudgeHost(c.report.Field("spec.version"), c.pins(), version)
@@ -72,6 +73,10 @@ func (c *resolver) catchUp(group string, minor, from int, found bool) (int, bool
 
 // hop adds a stop at a minor. An image that a rollout has begun to use is kept.
 func (c *resolver) hop(group string, minor, from int) bool {
+	if group == names.ControlPlane && spec.IsHosted(&c.Revision.Cluster) {
+		c.Hops = append(c.Hops, plan.Hop{Group: group, Image: c.hostedStop(minor)})
+		return true
+	}
 	var known []v1.ChosenImage
 	for _, hop := range c.Hops {
 		known = append(known, hop.Image)
@@ -84,7 +89,7 @@ func (c *resolver) hop(group string, minor, from int) bool {
 		}
 		known = append(known, c.Running.ImageOf(names.ControlPlane))
 	}
-	if i := slices.IndexFunc(known, func(image v1.ChosenImage) bool { return versionOf(image).Minor == minor }); i >= 0 {
+	if i := slices.IndexFunc(known, func(image v1.ChosenImage) bool { return image.Name != "" && versionOf(image).Minor == minor }); i >= 0 {
 		c.Hops = append(c.Hops, plan.Hop{Group: group, Image: known[i]})
 		return true
 	}
@@ -98,7 +103,9 @@ func (c *resolver) hop(group string, minor, from int) bool {
 			steps = append(steps, spec.Version{Minor: m}.String())
 		}
 		cure := "add one, which this builds: " + spec.BuildCommand(c.Revision.Cluster.Site, version)
-		if !c.buildsImages() {
+		if spec.IsTalos(&c.Revision.Cluster) {
+			cure = "add one whose Talos runs that"
+		} else if !c.buildsImages() {
 			cure = spec.HowToDeclare(c.Revision.Cluster.Site)
 		}
 		c.missing(c.report).Field("spec.version").Error(
@@ -108,6 +115,17 @@ func (c *resolver) hop(group string, minor, from int) bool {
 	}
 	c.Hops = append(c.Hops, plan.Hop{Group: group, Image: image})
 	return true
+}
+
+// hostedStop has only a version, since pods need no NodeImage.
+func (c *resolver) hostedStop(minor int) v1.ChosenImage {
+	version := spec.Version{Minor: minor, Exact: true}.String()
+	if _, told, _ := c.hostedVersions(); told.Minor == minor {
+		version = told.String()
+	} else if catalogue, err := c.options.Catalogue(); err == nil {
+		version = cmp.Or(catalogue.NewestPatch(minor), version)
+	}
+	return v1.ChosenImage{Spec: v1.NodeImageSpec{Version: version}}
 }
 
 // withinSkew checks the groups that have a version of their own.
@@ -123,7 +141,7 @@ func (c *resolver) withinSkew(catalogue *versions.Catalogue, controlPlane spec.V
 			at.Error(fmt.Sprintf("a kubelet of %s would be %d minors behind the control plane's %s, and Kubernetes allows %d", own, lag, controlPlane, limit),
 				fmt.Sprintf("give the group 1.%d or later", controlPlane.Minor-limit))
 			within = false
-		case lag > 0:
+		case lag > 0 && !spec.IsTalos(&c.Revision.Cluster):
 			at.Warn(fmt.Sprintf("the group stays at %s; its nodes are supported, but kubeadm's makers do not support joining new ones to a %s control plane", own, controlPlane),
 				"let the group catch up before you rely on its scaling or healing")
 		}
@@ -139,6 +157,9 @@ func (c *resolver) oldestMinors() map[string]int {
 		if oldest, seen := minors[machine.Group]; ok && (!seen || version.Minor < oldest) {
 			minors[machine.Group] = version.Minor
 		}
+	}
+	if reached, _, isHosted := c.hostedVersions(); isHosted {
+		minors[names.ControlPlane] = reached.Minor
 	}
 	if _, ok := minors[names.ControlPlane]; !ok && c.Running != nil {
 		// Cluster API lets no control plane skip a minor, even one without machines.

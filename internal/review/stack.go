@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/addon"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/spec"
+	"github.com/slipway-k8s/slipway/internal/stack"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
 
@@ -37,12 +39,21 @@ func (r *Result) pins() versions.Pins {
 	return r.options.Held.Stack.Pins()
 }
 
+// bindingPins are those whose limits hold for the cluster.
+func (c *resolver) bindingPins() versions.Pins {
+	pins := stack.Binding(c.pins(), stack.Uses(&c.Revision.Cluster))
+	if operator := c.operatorOfHost(); operator != "" {
+		pins[addon.KamajiOperator] = operator
+	}
+	return pins
+}
+
 // newVersions maps each version that a cluster takes up to the field that asks
 // for it. One that already runs is never held against the cluster.
 func (c *resolver) newVersions() map[string]finding.Report {
 	var running []string
 	if c.Running != nil {
-		for _, group := range spec.Groups(&c.Running.Cluster) {
+		for _, group := range spec.Parts(&c.Running.Cluster) {
 			running = append(running, c.Running.ImageOf(group).Spec.Version)
 		}
 	}

@@ -118,6 +118,10 @@ func Describe(ref, location string, marks ...Mark) FoundImage {
 	if IsStaging(ref) {
 		return FoundImage{Ref: ref, Location: location, Evidence: "an unfinished import"}
 	}
+	if image.OS == v1.BootstrapTalos {
+		image.Evidence = "Talos holds no kubelet"
+		return image
+	}
 	switch claims := Claims(marks...); len(claims) {
 	case 0:
 	case 1:

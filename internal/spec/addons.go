@@ -46,21 +46,26 @@ func BuiltInAddons(a *v1.Addons) []BuiltInAddon {
 	return []BuiltInAddon{
 		{"network", &a.Network.Addon}, {"cloudController", &a.CloudController}, {"storage", &a.Storage.Addon}, {"sharedStorage", &a.SharedStorage},
 		{"csrApprover", &a.CSRApprover}, {"metricsServer", &a.MetricsServer}, {"ingress", &a.Ingress.Addon}, {"flux", &a.Flux.Addon},
+		{"talosCloudController", &a.TalosCloudController}, {"kamaji", &a.Kamaji}, {"certManager", &a.CertManager},
 	}
 }
 
 // DefaultAddons switches on what is implied, and at a cloud what a cluster needs.
 // Shared storage stays open, since it depends on what the cloud turns out to have.
-func DefaultAddons(a *v1.Addons, atCloud bool) {
+func DefaultAddons(cluster *v1.ManagedClusterSpec, atCloud bool) {
+	a := &cluster.Addons
 	implied := func(addon *v1.Addon, on bool) {
 		if addon.Enabled == nil && on {
 			addon.Enabled = new(true)
 		}
 	}
 	implied(&a.Network.Addon, atCloud || a.Network.Plugin != "")
-	for _, addon := range []*v1.Addon{&a.CloudController, &a.Storage.Addon, &a.CSRApprover, &a.MetricsServer} {
+	for _, addon := range []*v1.Addon{&a.CloudController, &a.Storage.Addon, &a.MetricsServer} {
 		implied(addon, atCloud)
 	}
+	implied(&a.TalosCloudController, IsTalos(cluster))
+	implied(&a.CSRApprover, atCloud && !a.TalosCloudController.IsOn())
+	implied(&a.CertManager, a.Kamaji.IsOn())
 	implied(&a.Ingress.Addon, a.Ingress.APIHost != "")
 	implied(&a.Flux.Addon, a.Flux.URL != "")
 	if a.Network.IsOn() {

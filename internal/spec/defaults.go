@@ -20,6 +20,9 @@ const (
 func DefaultCluster(given *v1.ManagedClusterSpec) v1.ManagedClusterSpec {
 	cluster := *given.DeepCopy()
 	cluster.Version = withoutV(cluster.Version)
+	if IsHosted(&cluster) {
+		cluster.ControlPlane.Replicas = cmp.Or(cluster.ControlPlane.Replicas, new(int32(2)))
+	}
 	defaultMachines(&cluster.ControlPlane.Replicas, &cluster.ControlPlane.Size)
 	for i := range cluster.NodeGroups {
 		cluster.NodeGroups[i].Version = withoutV(cluster.NodeGroups[i].Version)
@@ -46,8 +49,18 @@ func defaultMachines(replicas **int32, size *v1.MachineSize) {
 func DefaultImage(image v1.NodeImageSpec) v1.NodeImageSpec {
 	image.Version = withoutV(image.Version)
 	image.Arch = cmp.Or(image.Arch, "amd64")
-	image.Bootstrap = cmp.Or(image.Bootstrap, "kubeadm")
+	image.Bootstrap = cmp.Or(image.Bootstrap, bootstrapOf(image.OS))
+	if image.OS == v1.BootstrapTalos {
+		image.Talos = v1.TalosImage{Version: withoutV(image.Talos.Version), Schematic: cmp.Or(image.Talos.Schematic, PlainSchematic)}
+	}
 	return image
+}
+
+func bootstrapOf(system string) string {
+	if system == v1.BootstrapTalos {
+		return v1.BootstrapTalos
+	}
+	return v1.BootstrapKubeadm
 }
 
 // AllowsNamespace reports whether a namespace's clusters may use a site.

@@ -15,8 +15,16 @@ import (
 
 const maxLabels = 64
 
-// Groups lists the control plane and the node groups, in the order in which they are changed.
+// Groups lists the node groups and, unless it is hosted, the control plane: all that has machines.
 func Groups(cluster *v1.ManagedClusterSpec) []string {
+	if IsHosted(cluster) {
+		return Parts(cluster)[1:]
+	}
+	return Parts(cluster)
+}
+
+// Parts lists the control plane and the node groups, in the order in which they are changed.
+func Parts(cluster *v1.ManagedClusterSpec) []string {
 	groups := []string{names.ControlPlane}
 	for _, group := range cluster.NodeGroups {
 		groups = append(groups, group.Name)
@@ -32,7 +40,9 @@ func Counts(revision *v1.ClusterRevisionSpec) map[string]int32 {
 	if revision == nil {
 		return counts
 	}
-	counts[names.ControlPlane] = *revision.Cluster.ControlPlane.Replicas
+	if !IsHosted(&revision.Cluster) {
+		counts[names.ControlPlane] = *revision.Cluster.ControlPlane.Replicas
+	}
 	for _, group := range revision.Cluster.NodeGroups {
 		counts[group.Name] = *group.Replicas
 	}
@@ -84,7 +94,7 @@ func validateGroupName(r finding.Report, name string, earlier []v1.NodeGroup) bo
 // validateGroupReference checks a name that must be that of a node group or of the control plane.
 func validateGroupReference(r finding.Report, name string, cluster *v1.ManagedClusterSpec) {
 	// A template, or a cluster without its template, may not know its groups yet.
-	if groups := Groups(cluster); len(groups) > 1 && !slices.Contains(groups, name) {
+	if groups := Parts(cluster); len(groups) > 1 && !slices.Contains(groups, name) {
 		r.Error("there is no group "+finding.Quote(name), finding.Pick(name, groups))
 	}
 }

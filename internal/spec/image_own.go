@@ -25,7 +25,11 @@ func validateOwnImages(r finding.Report, images []v1.OwnImage) {
 	}
 	for i, image := range images {
 		validateImageName(r.Index(i).Field("name"), image.Name)
-		validateImageContent(r.Index(i), DefaultImage(image.At("")))
+		if image.OS == v1.BootstrapTalos {
+			r.Index(i).Field("os").Error("a Talos image is declared by a NodeImage", "have one added, and name it")
+		} else {
+			validateImageContent(r.Index(i), DefaultImage(image.At("")))
+		}
 		if slices.ContainsFunc(images[:i], func(other v1.OwnImage) bool { return other.Name == image.Name }) {
 			r.Index(i).Field("name").Error("another image is also called "+finding.Quote(image.Name), "give each its own name")
 		}

@@ -79,7 +79,10 @@ func validateNetwork(r finding.Report, cluster *v1.ManagedClusterSpec) {
 // the control plane and each group have while a machine is replaced. Counts
 // that are refused anyway are left out.
 func PeakMachines(cluster *v1.ManagedClusterSpec) int {
-	peak := 1 + int(min(*cluster.ControlPlane.Replicas, maxControlPlane))
+	peak := 0
+	if !IsHosted(cluster) {
+		peak = 1 + int(min(*cluster.ControlPlane.Replicas, maxControlPlane))
+	}
 	for _, group := range cluster.NodeGroups {
 		if replicas := *group.Replicas; replicas > 0 && replicas <= maxReplicas {
 			peak += int(replicas) + 1

@@ -32,6 +32,16 @@ var ownPaths = map[string][]string{
 		"/spec/replicas", "/spec/version", "/spec/machineNaming", "/spec/rollout/after",
 		"/spec/machineTemplate/metadata", "/spec/machineTemplate/spec/infrastructureRef",
 	},
+	"TalosControlPlane": {
+		"/spec/replicas", "/spec/version", "/spec/infrastructureTemplate", "/spec/rolloutStrategy/type", "/spec/controlPlaneConfig/init",
+		"/spec/controlPlaneConfig/controlplane/generateType", "/spec/controlPlaneConfig/controlplane/hostname",
+	},
+	"TalosConfigTemplate": {"/spec/template/metadata", "/spec/template/spec/generateType", "/spec/template/spec/hostname"},
+	// With another's prefix or user, it would read that cluster's data.
+	"KamajiControlPlane": {
+		"/spec/replicas", "/spec/version", "/spec/controlPlaneEndpoint", "/spec/network/serviceAddress", "/spec/deployment/externalClusterReference",
+		"/spec/dataStoreName", "/spec/dataStoreSchema", "/spec/dataStoreUsername", "/spec/dataStoreOverrides",
+	},
 	"MachineDeployment": {
 		"/spec/clusterName", "/spec/replicas", "/spec/selector", "/spec/paused", "/spec/machineNaming", "/spec/deletion",
 		"/spec/rollout/after", "/spec/rollout/strategy/type", "/spec/template/metadata", "/spec/template/spec/clusterName",

@@ -28,6 +28,8 @@ func ValidateClusterChange(r finding.Report, running *v1.ClusterRevisionSpec, ne
 	}
 	was := running.Cluster
 	fixed("site", was.Site, next.Site)
+	fixed("bootstrap", cmp.Or(was.Bootstrap, v1.BootstrapKubeadm), cmp.Or(next.Bootstrap, v1.BootstrapKubeadm))
+	fixed("controlPlane.type", cmp.Or(was.ControlPlane.Type, v1.ControlPlaneMachines), cmp.Or(next.ControlPlane.Type, v1.ControlPlaneMachines))
 	fixed("network.pods", was.Network.Pods, next.Network.Pods)
 	fixed("network.services", was.Network.Services, next.Network.Services)
 	fixed("network.domain", was.Network.Domain, next.Network.Domain)

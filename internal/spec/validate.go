@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -40,6 +41,7 @@ func ValidateSite(r finding.Report, site *v1.Site) {
 	ValidateSiteNetworks(r.Field("spec.networks"), site.Spec.Networks)
 	validateSiteEgress(r.Field("spec"), &site.Spec)
 	validateMagnum(r.Field("spec.magnum"), &site.Spec)
+	validateKamajiSite(r.Field("spec.kamaji"), &site.Spec)
 	validateLabelValue(r.Field("spec.region"), site.Spec.Region)
 	validateAllowedPatches(r.Field("spec.allowedPatches"), site.Spec.AllowedPatches)
 }
@@ -52,8 +54,9 @@ func ValidateImage(r finding.Report, object *v1.NodeImage) {
 	image := DefaultImage(object.Spec)
 	r = r.Field("spec")
 	validateSiteName(r.Field("site"), image.Site)
-	validateImageContent(r, image)
-	validateImageSource(r, image)
+	if validateImageContent(r, image); image.OS != v1.BootstrapTalos {
+		validateImageSource(r, image)
+	}
 }
 
 func validateImageContent(r finding.Report, image v1.NodeImageSpec) {
@@ -61,13 +64,26 @@ func validateImageContent(r finding.Report, image v1.NodeImageSpec) {
 		r.Field("ref").Error("a ref is required", "give the name that the image has at the site")
 	}
 	validateLength(r.Field("ref"), "the ref", len(image.Ref), maxRefLength, "it")
+	if image.OS == v1.BootstrapTalos {
+		validateTalosImage(r, image)
+	} else {
+		validateKubeadmImage(r, image)
+	}
+	validateChoice(r.Field("arch"), image.Arch, "amd64", "arm64")
+	if needed := bootstrapOf(image.OS); image.Bootstrap != needed {
+		r.Field("bootstrap").Error(fmt.Sprintf("a machine with os %s does not become a node by %s", finding.Quote(image.OS), finding.Quote(image.Bootstrap)), "write "+needed+", or leave it out")
+	}
+}
+
+func validateKubeadmImage(r finding.Report, image v1.NodeImageSpec) {
 	if version, ok := validateVersion(r.Field("version"), image.Version, `"1.34.3"`); ok && !version.Exact {
 		r.Field("version").Error(image.Version+" is a minor, and an image holds one exact patch",
 			`give the version that "kubelet --version" prints in the image`)
 	}
-	validateChoice(r.Field("os"), image.OS, Systems()...)
-	validateChoice(r.Field("arch"), image.Arch, "amd64", "arm64")
-	validateChoice(r.Field("bootstrap"), image.Bootstrap, "kubeadm")
+	validateChoice(r.Field("os"), image.OS, append(Systems(), v1.BootstrapTalos)...)
+	if image.Talos != (v1.TalosImage{}) {
+		r.Field("talos").Error("the image does not hold Talos", "leave it out, or set os: talos")
+	}
 }
 
 // validateImageName also allows dots, since image names tend to hold a version.
@@ -93,6 +109,7 @@ func ValidateCluster(r finding.Report, object *v1.ManagedCluster) {
 	}
 	validateWholeOptions(r.Field("spec"), &object.Spec)
 	requireMaxima(r.Field("spec.nodeGroups"), object.Spec.NodeGroups)
+	validateCombination(r.Field("spec"), &object.Spec)
 }
 
 // ValidatePartialCluster checks a ManagedCluster whose template is not at hand.
@@ -118,7 +135,9 @@ func validateClusterSpec(r finding.Report, name string, given *v1.ManagedCluster
 		ValidateCredentialsName(r.Field("credentials"), cluster.Credentials)
 	}
 	validateOwnImages(r.Field("images"), cluster.Images)
-	validateControlPlane(r.Field("controlPlane"), cluster.ControlPlane)
+	validateChoice(r.Field("bootstrap"), cmp.Or(cluster.Bootstrap, v1.BootstrapKubeadm), v1.BootstrapKubeadm, v1.BootstrapTalos)
+	validateSideroLink(r.Field("talos.sideroLink"), cluster.Talos.SideroLink)
+	validateControlPlane(r.Field("controlPlane"), &cluster)
 	if !validateCount(r.Field("nodeGroups"), len(cluster.NodeGroups), maxGroups, "node groups") {
 		return
 	}
@@ -150,11 +169,15 @@ func validateCount(r finding.Report, count, limit int, what string) bool {
 	return count <= limit
 }
 
-func validateControlPlane(r finding.Report, controlPlane v1.ControlPlane) {
+func validateControlPlane(r finding.Report, cluster *v1.ManagedClusterSpec) {
+	controlPlane := cluster.ControlPlane
+	validateChoice(r.Field("type"), cmp.Or(controlPlane.Type, v1.ControlPlaneMachines), v1.ControlPlaneMachines, v1.ControlPlaneKamaji)
 	switch replicas := *controlPlane.Replicas; {
+	case IsHosted(cluster) && (replicas < 1 || replicas > maxControlPlane):
+		r.Field("replicas").Error(fmt.Sprintf("a control plane cannot have %d pods", replicas), fmt.Sprintf("use 1 to %d", maxControlPlane))
 	case replicas < 1 || replicas > maxControlPlane:
 		r.Field("replicas").Error(fmt.Sprintf("a control plane cannot have %d machines", replicas), "use 1, 3, 5 or 7")
-	case replicas%2 == 0:
+	case replicas%2 == 0 && !IsHosted(cluster):
 		r.Field("replicas").Error(
 			fmt.Sprintf("%d is even: etcd needs a majority, so %[1]d machines survive no more failures than %d", replicas, replicas-1),
 			fmt.Sprintf("use %d or %d", replicas-1, replicas+1))

@@ -92,20 +92,20 @@ func (s State) judgeStep(at func(string) finding.Report, catalogue *versions.Cat
 
 // judgeClusters refuses pins that would leave a cluster outside their limits.
 func (s State) judgeClusters(r finding.Report, catalogue *versions.Catalogue, pins versions.Pins) {
-	refusals := func(pins versions.Pins, version string) finding.List {
+	refusals := func(pins versions.Pins, cluster string) finding.List {
 		var findings finding.List
-		catalogue.JudgeKubernetes(findings.About(v1.ObjectRef{}), pins, version, "")
+		catalogue.JudgeKubernetes(findings.About(v1.ObjectRef{}), Binding(pins, s.Uses[cluster]), s.Clusters[cluster], "")
 		return findings.Errors()
 	}
 	judged := map[string]bool{}
 	for _, cluster := range slices.Sorted(maps.Keys(s.Clusters)) {
-		version := s.Clusters[cluster]
-		if judged[version] {
+		sort := fmt.Sprint(s.Clusters[cluster], s.Uses[cluster])
+		if judged[sort] {
 			continue
 		}
-		judged[version] = true
+		judged[sort] = true
 		// A cluster that is outside them already must not block every change.
-		if after := refusals(pins, version); len(after) > 0 && len(refusals(s.Pins(), version)) == 0 {
+		if after := refusals(pins, cluster); len(after) > 0 && len(refusals(s.Pins(), cluster)) == 0 {
 			r.Error(fmt.Sprintf("cluster %s would not be supported: %s", cluster, after[0].Problem), "upgrade the cluster first, or pin a release that supports it")
 		}
 	}

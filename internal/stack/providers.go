@@ -50,7 +50,7 @@ var installables = map[string]installable{
 	"libvirt":             {providers: one("libvirt", Infrastructure)},
 	"metal3":              {providers: one("metal3", Infrastructure), needsPods: "the Bare Metal Operator and Ironic"},
 	"sidero":              {providers: one("sidero", Infrastructure), needsPods: "a second manager with network boot services"},
-	"kamaji":              {providers: one("kamaji", ControlPlane), needsPods: "pods for its control planes"},
+	"kamaji":              {providers: one("kamaji", ControlPlane)},
 	"talos-bootstrap":     {providers: one("talos", Bootstrap)},
 	"talos-control-plane": {providers: one("talos", ControlPlane)},
 	"ipam-in-cluster":     {providers: one("in-cluster", IPAM)},

@@ -26,6 +26,8 @@ type State struct {
 	// Clusters holds the Kubernetes version of each cluster, or "", by NAMESPACE/NAME.
 	// Only a change of the Stack needs it.
 	Clusters map[string]string
+	// Uses holds, likewise, what Uses returns for each.
+	Uses map[string][]string
 	// Host is the Kubernetes version of the one among those that the manager runs in, if any.
 	Host string
 	// Operated lists the components that cluster-api-operator owns.

@@ -11,7 +11,7 @@ import (
 // Companion is the release of an add-on for one Kubernetes minor, and where it is.
 type Companion struct {
 	Version string
-	// Source is a chart's repository, with Chart, or a manifest's URL, with SHA256.
+	// Source is a chart's repository, with Chart, a manifest's URL, with SHA256, or an image's repository.
 	Source, Chart, SHA256 string
 	// Undeclared is set when no release that can be reached says that it supports that minor.
 	Undeclared bool
@@ -49,6 +49,8 @@ func (c *Catalogue) Companion(name string, minor int, running string) (Companion
 		companion.Source, companion.Chart = from.HelmRepository, from.Chart
 	case from.Image != "" && component.Role == roleChart:
 		companion.Source, companion.Chart = "oci://"+path.Dir(from.Image), path.Base(from.Image)
+	case from.Image != "":
+		companion.Source = from.Image
 	default:
 		return Companion{}, fmt.Errorf("the catalogue does not say where the chart of %s is", name)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // Version is a release, or the series that starts with its numbers. It is looser
-// than a semantic version, since projects also write 24.04.4 and edge-26.2.5.
+// than a semantic version, since projects also write 24.04.4, edge-26.2.5 and 26.8.2-edge.
 type Version struct {
 	text       string
 	numbers    []int
@@ -27,7 +27,7 @@ const (
 	exactNumbers     = 3
 )
 
-var versionPattern = regexp.MustCompile(`^(?:v|edge-)?(\d{1,6}(?:\.\d{1,6}){0,2})(-[a-z]+(?:\.(?:0|[1-9]\d{0,5}))?)?(\+[0-9a-z.]+)?$`)
+var versionPattern = regexp.MustCompile(`^(?:v|edge-)?(\d{1,6}(?:\.\d{1,6}){0,2})(?:-edge|(-[a-z]+(?:\.(?:0|[1-9]\d{0,5}))?))?(\+[0-9a-z.]+)?$`)
 
 func parseVersion(text string) (Version, error) {
 	parts := versionPattern.FindStringSubmatch(text)

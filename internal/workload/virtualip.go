@@ -19,8 +19,8 @@ import (
 
 const probeTimeout = time.Second
 
-// ProbeBehindVirtualIP tells an address that no machine holds from API servers that are down.
-func ProbeBehindVirtualIP(ctx context.Context, machines []explain.Machine, endpoint clusterv1.APIEndpoint) (evidence []string) {
+// ProbeBehindVirtualIP tells an address that no machine holds from API servers that are down. The holder is the program that should hold it.
+func ProbeBehindVirtualIP(ctx context.Context, machines []explain.Machine, endpoint clusterv1.APIEndpoint, holder string) (evidence []string) {
 	machines = slices.DeleteFunc(slices.Clone(machines), func(m explain.Machine) bool { return m.Group != names.ControlPlane || m.Address == "" })
 	var atEndpoint error
 	atMachines := make([]error, len(machines))
@@ -34,8 +34,8 @@ func ProbeBehindVirtualIP(ctx context.Context, machines []explain.Machine, endpo
 	for i, machine := range machines {
 		switch err := atMachines[i]; {
 		case err == nil && atEndpoint != nil:
-			return []string{fmt.Sprintf("the API server of %s answers at %s, so no working machine holds the virtual IP %s: look at kube-vip there",
-				machine.Name, machine.Address, endpoint.Host)}
+			return []string{fmt.Sprintf("the API server of %s answers at %s, so no working machine holds the virtual IP %s: look at %s there",
+				machine.Name, machine.Address, endpoint.Host, holder)}
 		case errors.Is(err, syscall.ECONNREFUSED):
 			evidence = append(evidence, fmt.Sprintf("%s is up at %s, and its API server is not", machine.Name, machine.Address))
 		case err != nil:

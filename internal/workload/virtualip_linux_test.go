@@ -16,7 +16,7 @@ func TestAnUnheldAddressIsToldFromAServerThatIsDown(t *testing.T) {
 	endpoint := clusterv1.APIEndpoint{Host: "127.0.0.2", Port: int32(server.Addr().(*net.TCPAddr).Port)}
 	machines := []explain.Machine{{Name: "cp", Group: "control-plane", Address: "127.0.0.1"}, {Name: "worker", Group: "web", Address: "127.0.0.3"}}
 
-	require.Contains(t, ProbeBehindVirtualIP(t.Context(), machines, endpoint)[0], "no working machine holds the virtual IP 127.0.0.2")
+	require.Contains(t, ProbeBehindVirtualIP(t.Context(), machines, endpoint, "kube-vip")[0], "no working machine holds the virtual IP 127.0.0.2")
 	require.NoError(t, server.Close())
-	require.Equal(t, []string{"cp is up at 127.0.0.1, and its API server is not"}, ProbeBehindVirtualIP(t.Context(), machines, endpoint))
+	require.Equal(t, []string{"cp is up at 127.0.0.1, and its API server is not"}, ProbeBehindVirtualIP(t.Context(), machines, endpoint, "kube-vip"))
 }

@@ -57,6 +57,8 @@ func loadSettings(ctx context.Context, folders Folders, variables map[string]str
 		"EXP_KUBEADM_BOOTSTRAP_FORMAT_IGNITION": "true",
 		// That manifest insists on a login for all clusters, and each has its own.
 		"VSPHERE_USERNAME": "", "VSPHERE_PASSWORD": "",
+		// Without these, Kamaji's provider runs control planes only in the manager's own cluster.
+		"CACPPK_EXTERNAL_CLUSTER_REFERENCE": "true", "CACPPK_EXTERNAL_CLUSTER_REFERENCE_CROSS_NAMESPACE": "true",
 	} {
 		if _, err := client.Variables().Get(name); err != nil {
 			client.Variables().Set(name, value)

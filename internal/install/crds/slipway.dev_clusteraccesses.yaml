@@ -82,6 +82,11 @@ spec:
               requester:
                 description: Requester is the user who asked. The manager sets it.
                 type: string
+              talos:
+                description: |-
+                  Talos asks for a certificate of the machines' Talos API. Even a read-only one reads
+                  logs and cannot be revoked, so it needs the same right as full ones.
+                type: boolean
             required:
             - cluster
             - expirationSeconds
@@ -162,6 +167,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              endpoints:
+                description: Endpoints are the addresses of a Talos API.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               expiresAt:
                 description: ExpiresAt is when the credential ends. It is set once
                   the credential is issued.

@@ -117,6 +117,11 @@ spec:
                     image:
                       description: Image is their NodeImage.
                       type: string
+                    pods:
+                      description: Pods is the number that a hosted control plane
+                        would be brought to, in place of any that it has.
+                      format: int32
+                      type: integer
                     remove:
                       description: Remove is the number of machines that would be
                         drained and deleted.

@@ -265,11 +265,11 @@ spec:
                           type: string
                         bootstrap:
                           description: 'Bootstrap is how a machine becomes a node.
-                            Default, and the only value: kubeadm.'
+                            It follows from the os: talos, or else kubeadm.'
                           type: string
                         os:
                           description: 'OS is the operating system inside: debian,
-                            ubuntu, rocky or flatcar.'
+                            ubuntu, rocky, flatcar or talos.'
                           type: string
                         ref:
                           description: Ref is the site's own name for the image.
@@ -293,15 +293,30 @@ spec:
                           - sha256
                           - url
                           type: object
+                        talos:
+                          description: Talos is required of a Talos image.
+                          properties:
+                            schematic:
+                              description: |-
+                                Schematic is the ID that the Image Factory gave its extensions and kernel
+                                arguments. Default: that of plain Talos.
+                              type: string
+                            version:
+                              description: Version is Talos's exact version, such
+                                as "1.12.6".
+                              type: string
+                          required:
+                          - version
+                          type: object
                         version:
-                          description: Version is the exact version of the kubelet
-                            inside, such as "1.34.3".
+                          description: |-
+                            Version is the exact version of the kubelet inside, such as "1.34.3". It is required,
+                            but of a Talos image, which holds none. There a cluster's record has the one that it runs.
                           type: string
                       required:
                       - os
                       - ref
                       - site
-                      - version
                       type: object
                   required:
                   - name
@@ -310,6 +325,10 @@ spec:
                 description: GroupImages holds the image of each node group that has
                   another.
                 type: object
+              hostedVersion:
+                description: HostedVersion is the Kubernetes that a hosted control
+                  plane began with, or last finished a step at.
+                type: string
               id:
                 description: ID is the cluster's short, unique and unchanging identity.
                 type: string
@@ -323,12 +342,12 @@ spec:
                     description: 'Arch is amd64 or arm64. Default: amd64.'
                     type: string
                   bootstrap:
-                    description: 'Bootstrap is how a machine becomes a node. Default,
-                      and the only value: kubeadm.'
+                    description: 'Bootstrap is how a machine becomes a node. It follows
+                      from the os: talos, or else kubeadm.'
                     type: string
                   os:
                     description: 'OS is the operating system inside: debian, ubuntu,
-                      rocky or flatcar.'
+                      rocky, flatcar or talos.'
                     type: string
                   ref:
                     description: Ref is the site's own name for the image.
@@ -351,15 +370,29 @@ spec:
                     - sha256
                     - url
                     type: object
+                  talos:
+                    description: Talos is required of a Talos image.
+                    properties:
+                      schematic:
+                        description: |-
+                          Schematic is the ID that the Image Factory gave its extensions and kernel
+                          arguments. Default: that of plain Talos.
+                        type: string
+                      version:
+                        description: Version is Talos's exact version, such as "1.12.6".
+                        type: string
+                    required:
+                    - version
+                    type: object
                   version:
-                    description: Version is the exact version of the kubelet inside,
-                      such as "1.34.3".
+                    description: |-
+                      Version is the exact version of the kubelet inside, such as "1.34.3". It is required,
+                      but of a Talos image, which holds none. There a cluster's record has the one that it runs.
                     type: string
                 required:
                 - os
                 - ref
                 - site
-                - version
                 type: object
               imageLocations:
                 description: ImageLocations says where the site's checks found each
@@ -486,11 +519,12 @@ spec:
                                   type: string
                                 bootstrap:
                                   description: 'Bootstrap is how a machine becomes
-                                    a node. Default, and the only value: kubeadm.'
+                                    a node. It follows from the os: talos, or else
+                                    kubeadm.'
                                   type: string
                                 os:
                                   description: 'OS is the operating system inside:
-                                    debian, ubuntu, rocky or flatcar.'
+                                    debian, ubuntu, rocky, flatcar or talos.'
                                   type: string
                                 ref:
                                   description: Ref is the site's own name for the
@@ -516,15 +550,30 @@ spec:
                                   - sha256
                                   - url
                                   type: object
+                                talos:
+                                  description: Talos is required of a Talos image.
+                                  properties:
+                                    schematic:
+                                      description: |-
+                                        Schematic is the ID that the Image Factory gave its extensions and kernel
+                                        arguments. Default: that of plain Talos.
+                                      type: string
+                                    version:
+                                      description: Version is Talos's exact version,
+                                        such as "1.12.6".
+                                      type: string
+                                  required:
+                                  - version
+                                  type: object
                                 version:
-                                  description: Version is the exact version of the
-                                    kubelet inside, such as "1.34.3".
+                                  description: |-
+                                    Version is the exact version of the kubelet inside, such as "1.34.3". It is required,
+                                    but of a Talos image, which holds none. There a cluster's record has the one that it runs.
                                   type: string
                               required:
                               - os
                               - ref
                               - site
-                              - version
                               type: object
                           required:
                           - name

@@ -59,6 +59,49 @@ spec:
                   Addons says what is installed in the cluster. At a cloud site, the defaults
                   give it a network, a cloud controller, storage and metrics.
                 properties:
+                  certManager:
+                    description: 'CertManager issues the certificates that Kamaji
+                      needs. Default: on, with Kamaji.'
+                    properties:
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
                   charts:
                     description: Charts are Helm charts of your own.
                     items:
@@ -179,7 +222,7 @@ spec:
                     type: string
                   csrApprover:
                     description: 'CSRApprover signs off the kubelets'' serving certificates.
-                      Default: on, at a cloud site.'
+                      Default: on, at a cloud site and without Talos.'
                     properties:
                       enabled:
                         description: Enabled, when false, uninstalls it.
@@ -290,6 +333,49 @@ spec:
                           APIHost is a DNS name whose TLS connections are passed on to the Kubernetes API, unopened.
                           It must be among apiServer.certSANs.
                         type: string
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
+                  kamaji:
+                    description: 'Kamaji lets the cluster host the control planes
+                      of others, with an etcd for them. Default: off.'
+                    properties:
                       enabled:
                         description: Enabled, when false, uninstalls it.
                         type: boolean
@@ -586,6 +672,49 @@ spec:
                           that is built in, the default is the catalogue's.
                         type: string
                     type: object
+                  talosCloudController:
+                    description: 'TalosCloudController does that on Talos, and there
+                      may also give nodes their provider IDs. Default: on, with Talos.'
+                    properties:
+                      enabled:
+                        description: Enabled, when false, uninstalls it.
+                        type: boolean
+                      repository:
+                        description: |-
+                          Repository is an https:// or http:// Helm repository, or oci://HOST/PATH. For a chart
+                          that is built in, the default is its makers'.
+                        type: string
+                      unmanaged:
+                        description: 'Unmanaged leaves it as it is, installed or not,
+                          for another tool to keep. Default: false.'
+                        type: boolean
+                      values:
+                        description: Values are laid over the chart's and Slipway's.
+                          Whoever can read the cluster can read them.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: ValuesFrom are laid over those, in order.
+                        items:
+                          description: SecretKey is one entry of a Secret in the cluster's
+                            namespace, which has the label slipway.dev/addon-secret=true.
+                          properties:
+                            key:
+                              description: 'Key holds YAML. Default: values.yaml.'
+                              type: string
+                            secret:
+                              description: Secret is its name.
+                              type: string
+                          required:
+                          - secret
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      version:
+                        description: Version is the chart's exact version. For one
+                          that is built in, the default is the catalogue's.
+                        type: string
+                    type: object
                 type: object
               apiServer:
                 description: APIServer holds settings of kube-apiserver.
@@ -694,14 +823,17 @@ spec:
                   Approval is Automatic or Manual. Manual holds a change that replaces or
                   removes machines until "slipway approve" names its plan. Default: Automatic.
                 type: string
+              bootstrap:
+                description: 'Bootstrap is how a machine becomes a node, for the cluster''s
+                  life: kubeadm or talos. Default: kubeadm.'
+                type: string
               clusterTemplate:
                 description: |-
                   ClusterTemplate names a ClusterTemplate in the same namespace, which gives
                   the fields that are left out here.
                 type: string
               controlPlane:
-                description: ControlPlane describes the machines that run the API
-                  server and etcd.
+                description: ControlPlane describes what runs the API server and etcd.
                 properties:
                   openstack:
                     description: OpenStack changes what the Site allows. A group takes
@@ -860,7 +992,8 @@ spec:
                         type: string
                     type: object
                   replicas:
-                    description: 'Replicas is 1, 3, 5 or 7. Default: 1.'
+                    description: Replicas is 1, 3, 5 or 7 machines, by default 1;
+                      or up to 7 pods, by default 2.
                     format: int32
                     type: integer
                   size:
@@ -884,6 +1017,10 @@ spec:
                           Default: 4Gi.'
                         type: string
                     type: object
+                  type:
+                    description: 'Type is machines, or kamaji for pods in the Site''s
+                      hosting cluster, for the cluster''s life. Default: machines.'
+                    type: string
                   vsphere:
                     description: VSphere chooses among what the Site allows.
                     properties:
@@ -1615,6 +1752,34 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              talos:
+                description: Talos holds the settings that only Talos has.
+                properties:
+                  kubePrism:
+                    description: |-
+                      KubePrism has each node reach the API through a load balancer of its own, so
+                      that it does not depend on the endpoint. Default: true.
+                    type: boolean
+                  sideroLink:
+                    description: SideroLink joins each machine to a management network.
+                    properties:
+                      events:
+                        description: 'Events is the HOST:PORT, inside the tunnel,
+                          that gets the machines'' events. Default: none.'
+                        type: string
+                      kernelLog:
+                        description: 'KernelLog is the HOST:PORT, inside the tunnel,
+                          that gets their kernel logs by TCP. Default: none.'
+                        type: string
+                      url:
+                        description: |-
+                          URL is that of the server's API, with https:// or grpc://. It holds no join token,
+                          since whoever can read the cluster can read it.
+                        type: string
+                    required:
+                    - url
+                    type: object
+                type: object
               version:
                 description: |-
                   Version is a Kubernetes minor ("1.34"), which takes the newest patch that

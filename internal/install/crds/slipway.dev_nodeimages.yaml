@@ -39,7 +39,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: NodeImage is a machine image and the one Kubernetes version inside
-          it.
+          it, or the Talos that fetches its own.
         properties:
           apiVersion:
             description: |-
@@ -65,12 +65,12 @@ spec:
                 description: 'Arch is amd64 or arm64. Default: amd64.'
                 type: string
               bootstrap:
-                description: 'Bootstrap is how a machine becomes a node. Default,
-                  and the only value: kubeadm.'
+                description: 'Bootstrap is how a machine becomes a node. It follows
+                  from the os: talos, or else kubeadm.'
                 type: string
               os:
-                description: 'OS is the operating system inside: debian, ubuntu, rocky
-                  or flatcar.'
+                description: 'OS is the operating system inside: debian, ubuntu, rocky,
+                  flatcar or talos.'
                 type: string
               ref:
                 description: Ref is the site's own name for the image.
@@ -93,15 +93,29 @@ spec:
                 - sha256
                 - url
                 type: object
+              talos:
+                description: Talos is required of a Talos image.
+                properties:
+                  schematic:
+                    description: |-
+                      Schematic is the ID that the Image Factory gave its extensions and kernel
+                      arguments. Default: that of plain Talos.
+                    type: string
+                  version:
+                    description: Version is Talos's exact version, such as "1.12.6".
+                    type: string
+                required:
+                - version
+                type: object
               version:
-                description: Version is the exact version of the kubelet inside, such
-                  as "1.34.3".
+                description: |-
+                  Version is the exact version of the kubelet inside, such as "1.34.3". It is required,
+                  but of a Talos image, which holds none. There a cluster's record has the one that it runs.
                 type: string
             required:
             - os
             - ref
             - site
-            - version
             type: object
           status:
             default:

@@ -103,6 +103,20 @@ spec:
                 description: Credentials names a Secret in slipway-system, which "slipway
                   site login" makes.
                 type: string
+              kamaji:
+                description: Kamaji lets the site's clusters have hosted control planes.
+                  Write {} for its defaults.
+                properties:
+                  dataStore:
+                    description: 'DataStore names the Kamaji DataStore there that
+                      keeps their state. Default: default, the etcd of addons.kamaji.'
+                    type: string
+                  host:
+                    description: |-
+                      Host is the ManagedCluster that runs them, as NAMESPACE/NAME. It needs addons.kamaji.
+                      Default: the cluster that the manager runs in.
+                    type: string
+                type: object
               local:
                 description: |-
                   Local runs machines as system containers on the manager's own host. It

@@ -151,6 +151,24 @@ func (w *work) adaptPod(pod fields, way egress.Settings, owner *unstructured.Uns
 	for _, toleration := range tolerationsFor(asked.Placement, kind) {
 		add(pod, "tolerations", &toleration)
 	}
+	if asked.OnWorkers {
+		dropControlPlaneWish(pod)
+	}
+}
+
+// dropControlPlaneWish lets a pod that insists on a control-plane node run on any.
+func dropControlPlaneWish(pod fields) {
+	unstructured.RemoveNestedField(pod, "nodeSelector", spec.ControlPlaneRole)
+	path := []string{"affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"}
+	found, _, _ := unstructured.NestedFieldNoCopy(pod, path...)
+	required, _ := found.(fields)
+	for _, term := range listOf(required, "nodeSelectorTerms") {
+		if slices.ContainsFunc(listOf(term, "matchExpressions"), func(wish fields) bool {
+			return wish["key"] == spec.ControlPlaneRole && (wish["operator"] == string(corev1.NodeSelectorOpExists) || wish["operator"] == string(corev1.NodeSelectorOpIn))
+		}) {
+			unstructured.RemoveNestedField(pod, path...)
+		}
+	}
 }
 
 func tolerationsFor(placement v1.Placement, kind string) (tolerations []corev1.Toleration) {

@@ -47,7 +47,14 @@ type list struct {
 // Cluster lists what a cluster needs, also on the way to its revision. What could not be listed is an error in the findings.
 func (f Finder) Cluster(ctx context.Context, findings *finding.List, cluster review.Cluster) []mirror.Item {
 	l := &list{Finder: f, Cluster: cluster, report: findings.About(spec.Ref(cluster.Object))}
-	l.kubernetes(ctx)
+	if spec.IsTalos(&cluster.Revision.Cluster) {
+		l.talos()
+	} else {
+		l.kubernetes(ctx)
+	}
+	if spec.IsHosted(&cluster.Revision.Cluster) {
+		l.konnectivity()
+	}
 	for _, image := range cluster.Provider.Render(cluster.Revision).Images {
 		l.image("spec.site", "control plane", image)
 	}
@@ -104,9 +111,7 @@ func (l *list) kubernetes(ctx context.Context) {
 		if err != nil {
 			l.report.Field("spec.version").Error(fmt.Sprintf("the etcd, CoreDNS and pause images of Kubernetes %s are not known: %v", patch, err),
 				`have "slipway mirror" ask that kubeadm, with --kubeadm or --release-url if it cannot be downloaded`)
-			for _, part := range []string{"apiserver", "controller-manager", "scheduler", "proxy"} {
-				images = append(images, kubernetesRegistry+"/kube-"+part+":v"+patch)
-			}
+			images = controlPlaneImages(patch)
 		} else {
 			answer.Content = mirror.NewFiles(mirror.File{Name: "images.txt", Data: []byte(strings.Join(images, "\n") + "\n")})
 		}

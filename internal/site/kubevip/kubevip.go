@@ -92,6 +92,10 @@ func Endpoint(revision *v1.ClusterRevisionSpec) clusterv1.APIEndpoint {
 
 // Add has control-plane machines announce the cluster's endpoint: by ARP, or by BGP if it is outside the subnet.
 func Add(rendered *site.Infrastructure, revision *v1.ClusterRevisionSpec) {
+	if spec.IsTalos(&revision.Cluster) || spec.IsHosted(&revision.Cluster) {
+		// Talos has a virtual IP of its own, and a hosted control plane a Service.
+		return
+	}
 	announcement := byARP
 	if spec.IsEndpointRouted(revision) {
 		bgp := spec.BGPOf(revision)

@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 const (
@@ -70,7 +71,7 @@ type manilaValues struct {
 func (Provider) Addons(revision *v1.ClusterRevisionSpec) *site.Addons {
 	settings := settingsOf(&revision.Site, &revision.Cluster)
 	addons := &site.Addons{
-		CloudController: cloudController(revision), NodesWait: true, Balancers: *settings.LoadBalancer,
+		CloudController: cloudController(revision), NodesWait: !spec.IsTalos(&revision.Cluster), Balancers: *settings.LoadBalancer,
 		Disks: disks(revision, settings),
 		Setup: func(credentials site.Credentials) (site.Setup, error) { return workloadSetup(revision, credentials) },
 	}
@@ -89,6 +90,10 @@ func cloudController(revision *v1.ClusterRevisionSpec) site.Release {
 		// Without "route": the pod network carries its own traffic.
 		EnabledControllers: []string{"cloud-node", "cloud-node-lifecycle", "service"},
 		ExtraVolumes:       []struct{}{}, ExtraVolumeMounts: []struct{}{},
+	}
+	if spec.IsTalos(&revision.Cluster) {
+		// Talos's controller takes new nodes.
+		values.EnabledControllers = values.EnabledControllers[1:]
 	}
 	// The chart pastes it into YAML, where an ID such as 123456e789 would be a number.
 	values.Cluster.Name = strconv.Quote(revision.ID)

@@ -45,7 +45,7 @@ func (v View) Image(ctx context.Context, r finding.Report, ref string) *Image {
 	switch image.OS = site.SystemOf(site.Mark{Text: image.Distro}); {
 	case found.Status != images.ImageStatusActive:
 		r.Error(fmt.Sprintf("image %s is %s, not active", finding.Quote(ref), found.Status), "wait for its upload, or use another")
-	case image.OS == "":
+	case image.OS == "", image.OS == v1.BootstrapTalos:
 		r.Error(fmt.Sprintf("image %s has os_distro %s", finding.Quote(ref), finding.Quote(image.Distro)), "set that property to ubuntu, debian, rockylinux or flatcar")
 	default:
 		return image

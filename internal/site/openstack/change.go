@@ -11,6 +11,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/render"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // ValidateChange implements site.ChangeValidator.
@@ -23,7 +24,7 @@ func (p Provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevi
 				"keep it as it was, or make a new cluster")
 		}
 	}
-	if *settings.LoadBalancer {
+	if *settings.LoadBalancer || spec.IsHosted(&next.Cluster) {
 		return
 	}
 	// A patch that does not apply is reported elsewhere.
@@ -44,7 +45,10 @@ func (p Provider) controlPlaneSources(revision *v1.ClusterRevisionSpec) (sources
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range [][]string{{"spec", "version"}, {"spec", "kubeadmConfigSpec"}, {"spec", "machineTemplate", "spec", "infrastructureRef"}} {
+	for _, path := range [][]string{
+		{"spec", "version"}, {"spec", "kubeadmConfigSpec"}, {"spec", "machineTemplate", "spec", "infrastructureRef"},
+		{"spec", "controlPlaneConfig"}, {"spec", "infrastructureTemplate"},
+	} {
 		source, _, _ := unstructured.NestedFieldNoCopy(objects.Owner().Object, path...)
 		sources = append(sources, source)
 	}

@@ -37,7 +37,18 @@ type apiLoadBalancer struct {
 }
 
 type managedGroups struct {
-	AllowAllInClusterTraffic bool `json:"allowAllInClusterTraffic"`
+	AllowAllInClusterTraffic bool        `json:"allowAllInClusterTraffic"`
+	Rules                    []groupRule `json:"allNodesSecurityGroupRules,omitempty"`
+}
+
+type groupRule struct {
+	Name      string `json:"name"`
+	Direction string `json:"direction"`
+	EtherType string `json:"etherType"`
+	Protocol  string `json:"protocol"`
+	First     int    `json:"portRangeMin"`
+	Last      int    `json:"portRangeMax"`
+	Remote    string `json:"remoteIPPrefix"`
 }
 
 // reference is how the provider takes a network, a subnet, an image, or a server or security group.

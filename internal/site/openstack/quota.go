@@ -162,7 +162,12 @@ func (c *connection) needOf(ctx context.Context, cluster site.Cluster) need {
 		}
 	}
 	if cluster.Running == nil {
-		addNetworkNeed(total, settingsOf(&revision.Site, &revision.Cluster))
+		settings := settingsOf(&revision.Site, &revision.Cluster)
+		if spec.IsHosted(&revision.Cluster) {
+			// Its address is the hosting cluster's to give.
+			settings.FloatingIP, settings.LoadBalancer = new(false), new(false)
+		}
+		addNetworkNeed(total, settings)
 	}
 	return total
 }

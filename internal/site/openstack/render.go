@@ -6,6 +6,7 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // Render implements site.Provider.
@@ -18,11 +19,15 @@ func (Provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
 		// The provider would delete the API's floating IP with the machine.
 		KeepControlPlane: !*settings.LoadBalancer,
 	}
-	if settings.APIProxy != nil && *settings.APIProxy && !*settings.FloatingIP {
+	if isProxied(settings) {
 		rendered.ProxiedNetwork = []string{"status", "network", "id"}
 	}
 	addBootstrap(&rendered, revision)
 	return rendered
+}
+
+func isProxied(settings v1.OpenStackSettings) bool {
+	return settings.APIProxy != nil && *settings.APIProxy && !*settings.FloatingIP
 }
 
 func clusterOf(revision *v1.ClusterRevisionSpec) clusterSpec {
@@ -43,7 +48,13 @@ func clusterOf(revision *v1.ClusterRevisionSpec) clusterSpec {
 	} else if settings.Subnet != "" {
 		cluster.Subnets = []reference{referTo(settings.Subnet)}
 	}
-	if *settings.LoadBalancer {
+	if spec.IsTalos(&revision.Cluster) {
+		cluster.SecurityGroups.Rules = []groupRule{talosAPI}
+	}
+	if spec.IsHosted(&revision.Cluster) {
+		// Kamaji writes its own address as the fixed one.
+		cluster.DisableFloatingIP = true
+	} else if *settings.LoadBalancer {
 		cluster.LoadBalancer = apiLoadBalancer{Enabled: true, Provider: settings.LoadBalancerProvider}
 	}
 	return cluster

@@ -144,7 +144,9 @@ func validateWayIn(r finding.Report, s v1.OpenStackSettings) {
 // ValidateCluster implements site.Provider.
 func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.ManagedClusterSpec) {
 	validateOverride(r, at.OpenStack, cluster.OpenStack, allKeys)
-	validateGroup(r.Field("controlPlane"), at, cluster, names.ControlPlane, cluster.ControlPlane.Size)
+	if !spec.IsHosted(cluster) {
+		validateGroup(r.Field("controlPlane"), at, cluster, names.ControlPlane, cluster.ControlPlane.Size)
+	}
 	for i, group := range cluster.NodeGroups {
 		// Its name's own mistakes are reported elsewhere.
 		if group.Name != names.ControlPlane && spec.FindGroup(cluster, group.Name) == i {
@@ -153,7 +155,7 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 	}
 	settings := settingsOf(at, cluster)
 	validateWayIn(r.Field("openstack"), settings)
-	if replicas := *cluster.ControlPlane.Replicas; replicas > 1 && !*settings.LoadBalancer {
+	if replicas := *cluster.ControlPlane.Replicas; replicas > 1 && !*settings.LoadBalancer && !spec.IsHosted(cluster) {
 		r.Field("controlPlane.replicas").Error(fmt.Sprintf("%d control-plane machines need a load balancer, and loadBalancer is false", replicas), "use one machine, or a Site with Octavia")
 	}
 	for i, file := range cluster.Files {
@@ -172,6 +174,16 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 		if room, peak := 1<<(32-subnet.Bits())-reserved, spec.PeakMachines(cluster); peak > room {
 			r.Field("nodeGroups").Error(fmt.Sprintf("nodeCIDR %s has room for %d machines, and there would be up to %d", subnet, room, peak), "use fewer, or a new cluster with a wider nodeCIDR")
 		}
+	}
+}
+
+// ValidateHosted implements site.HostedProvider.
+func (Provider) ValidateHosted(r finding.Report, revision *v1.ClusterRevisionSpec) {
+	if isProxied(settingsOf(&revision.Site, &revision.Cluster)) {
+		r.Field("openstack.apiProxy").Error("the proxy leads into the machines' network, and a hosted API is not there", "switch it off")
+	}
+	if own := revision.Cluster.OpenStack; own != nil && len(own.ControlPlaneZones) > 0 {
+		r.Field("openstack.controlPlaneZones").Error("a hosted control plane has no machines", "leave it out")
 	}
 }
 

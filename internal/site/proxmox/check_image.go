@@ -69,7 +69,7 @@ func checkHardware(r finding.Report, template *resource, config vmConfig, image 
 	if slices.Contains(config.disks(), bootDataDrive) {
 		r.Error(fmt.Sprintf("%s has a disk at %s, where a machine's boot data goes", name, bootDataDrive), "attach that disk as scsi0")
 	}
-	if !config.hasAgent() {
+	if !config.hasAgent() && image.OS != v1.BootstrapTalos {
 		r.Error(name+" has the QEMU guest agent switched off, and the provider would wait for it for ever",
 			fmt.Sprintf("see that the image has qemu-guest-agent, and on that host run: qm set %s --agent 1", idOf(template)))
 	}

@@ -49,6 +49,7 @@ type machineSpec struct {
 	Disks            disks            `json:"disks,omitzero"`
 	Network          machineNetwork   `json:"network"`
 	Checks           readinessChecks  `json:"checks,omitzero"`
+	Metadata         metadataSettings `json:"metadataSettings,omitzero"`
 }
 
 type templateSelector struct {
@@ -84,4 +85,9 @@ type networkDevice struct {
 
 type readinessChecks struct {
 	SkipCloudInitStatus bool `json:"skipCloudInitStatus"`
+	SkipGuestAgent      bool `json:"skipQemuGuestAgent,omitempty"`
+}
+
+type metadataSettings struct {
+	ProviderIDInjection bool `json:"providerIDInjection"`
 }

@@ -46,6 +46,10 @@ func machineOf(revision *v1.ClusterRevisionSpec, group string, size v1.MachineSi
 		Network: machineNetwork{[]networkDevice{{Name: "net0", Model: "virtio", Bridge: plug.Bridge, VLAN: plug.VLAN, MTU: plug.MTU}}},
 		Checks:  readinessChecks{SkipCloudInitStatus: usesIgnition(revision.Image)},
 	}
+	if spec.IsTalos(&revision.Cluster) {
+		// Talos has no cloud-init to ask, and a guest agent only as an extension.
+		machine.Checks, machine.Metadata = readinessChecks{SkipCloudInitStatus: true, SkipGuestAgent: true}, metadataSettings{ProviderIDInjection: true}
+	}
 	if place.ownHosts {
 		machine.AllowedNodes = place.hosts
 	}

@@ -30,7 +30,7 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 			at.Field("zone").Error("on Proxmox a zone is a host, and the Site has no "+finding.Quote(group.Zone), finding.Pick(group.Zone, settings.Nodes)+site.StaleCure)
 		}
 	}
-	if hosts, replicas := placementOf(settings, cluster, names.ControlPlane).hosts, *cluster.ControlPlane.Replicas; int(replicas) > len(hosts) {
+	if hosts, replicas := placementOf(settings, cluster, names.ControlPlane).hosts, *cluster.ControlPlane.Replicas; int(replicas) > len(hosts) && !spec.IsHosted(cluster) {
 		r.Field("controlPlane.replicas").Warn(fmt.Sprintf("%d control-plane machines share %s, so one host's failure takes several", replicas, finding.Count(len(hosts), "host")),
 			"allow as many hosts as machines")
 	}
@@ -43,6 +43,9 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 		site.ValidateReachable(r, cluster, server.Hostname(), "Proxmox's API")
 	}
 }
+
+// ValidateHosted implements site.HostedProvider. The provider only needs to be told the endpoint.
+func (Provider) ValidateHosted(finding.Report, *v1.ClusterRevisionSpec) {}
 
 func validateOverride(r finding.Report, settings *v1.ProxmoxSite, overrides v1.SiteOverrides) {
 	r, own := r.Field("proxmox"), overrideOf(overrides)

@@ -124,7 +124,7 @@ func (k clusterCheck) checkAddresses() {
 // checkSpread looks at where the vCenter, which knows nothing of quorum, has put the control plane's machines.
 func (k clusterCheck) checkSpread() {
 	pool := k.in.one(k.settings, poolKind, locationOf(k.Revision, names.ControlPlane).ResourcePool)
-	if pool == nil {
+	if pool == nil || spec.IsHosted(&k.Revision.Cluster) {
 		return
 	}
 	r, hosts := k.about(names.ControlPlane), k.in.hostsOf(pool)

@@ -42,6 +42,9 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 	}
 }
 
+// ValidateHosted implements site.HostedProvider. The provider only needs to be told the endpoint.
+func (Provider) ValidateHosted(finding.Report, *v1.ClusterRevisionSpec) {}
+
 func validateOverride(r finding.Report, settings *v1.VSphereSite, overrides v1.SiteOverrides) {
 	r, own := r.Field("vsphere"), overrideOf(overrides)
 	validateZone(r.Field("zone"), settings, own.Zone)

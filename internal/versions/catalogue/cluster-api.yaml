@@ -129,3 +129,8 @@ components:
     upstream: {goModule: github.com/cert-manager/cert-manager}
     releases:
       - {versions: [v1.21.0, v1.21.1], source: clusterctl-cert-manager}
+
+  - name: cert-manager-chart
+    role: chart
+    upstream: {helmRepository: "https://charts.jetstack.io", chart: cert-manager}
+    releasedWith: cert-manager

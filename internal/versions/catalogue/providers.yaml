@@ -13,6 +13,10 @@ sources:
     document: clastix/cluster-api-control-plane-provider-kamaji, README.md
     read: 2026-08-22
     evidence: first-hand
+  kamaji-operator-tags:
+    document: clastix/kamaji, its tags, with internal/upgrade/kubeadm_version.go at each, its chart and docs/content/reference/versioning.md
+    read: 2026-08-22
+    evidence: first-hand
   helm-tags:
     document: kubernetes-sigs/cluster-api-addon-provider-helm, its tags, with metadata.yaml, go.mod and the CRDs at each
     read: 2026-08-22
@@ -71,9 +75,23 @@ components:
 
   - name: kamaji-operator
     role: platform
+    upstream: {image: docker.io/clastix/kamaji}
     note: Kamaji itself, which has only edge releases.
     releases:
       - {versions: [edge-26.2.5], source: operator-candidates}
+      - {versions: [26.8.2-edge], source: kamaji-operator-tags}
+    declared:
+      - {releases: 26.2..26.4, component: kubernetes, cluster: workload, versions: 1.30..1.35, source: kamaji-operator-tags}
+      - {releases: 26.5..26.8, component: kubernetes, cluster: workload, versions: 1.30..1.36, source: kamaji-operator-tags, note: "It refuses a later minor than its own kubeadm's."}
+
+  - name: kamaji-chart
+    role: chart
+    upstream: {helmRepository: "https://clastix.github.io/charts", chart: kamaji}
+    note: Its makers publish each change under this one version. It brings the chart kamaji-etcd.
+    releases:
+      - {versions: [0.0.0+latest], source: kamaji-operator-tags}
+    declared:
+      - {releases: 0.0, component: kubernetes, cluster: workload, versions: 1.21.., source: kamaji-operator-tags}
 
   - name: kamaji-etcd-chart
     role: chart

@@ -21,6 +21,10 @@ sources:
     document: siderolabs/cluster-api-control-plane-provider-talos, README.md
     read: 2025-12
     evidence: first-hand
+  talos-cloud-controller-chart:
+    document: siderolabs/talos-cloud-controller-manager, its chart and docs/install.md at 3e16ef5
+    read: 2026-06
+    evidence: first-hand
   sidero-tags:
     document: siderolabs/sidero, its tags, with metadata.yaml, go.mod and the CRDs at each
     read: 2026-04
@@ -105,6 +109,13 @@ components:
     builtAgainst:
       - {releases: v0.5.4..v0.5.12, component: cluster-api, versions: v1.6.0..v1.10.9, source: talos-control-plane-tags}
       - {releases: 0.6, component: cluster-api, versions: v1.13.0, source: talos-control-plane-later}
+
+  - name: talos-cloud-controller-manager-chart
+    role: chart
+    upstream: {image: ghcr.io/siderolabs/charts/talos-cloud-controller-manager}
+    note: Its ranges of Kubernetes and Talos are unknown.
+    releases:
+      - {versions: [0.5.4], source: talos-cloud-controller-chart}
 
   - name: sidero
     role: infrastructure

@@ -1,0 +1,15 @@
+apiVersion: slipway.dev/v1
+kind: ManagedCluster
+metadata:
+  name: prod
+spec:
+  site: pve
+  version: "1.35.9"
+  bootstrap: talos
+  controlPlane:
+    replicas: 3
+    size: {cpu: 2, memory: 4Gi, disk: 40Gi}
+  nodeGroups:
+    - name: default
+      replicas: 2
+      size: {cpu: 4, memory: 16Gi, disk: 100Gi}
