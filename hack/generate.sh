@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 checksums() {
-  grep -rlE '^(//|#|<!--) Code generated .* DO NOT EDIT' api internal docs | sort | xargs sha256sum
+  grep -rlE '^(//|#|<!--|  "[$]comment":) "?Code generated .* DO NOT EDIT' api internal docs | sort | xargs sha256sum
 }
 before=$(checksums)
 
@@ -21,6 +21,7 @@ rm internal/install/crds/*.yaml
 cp -r "$staged"/* internal/install/
 
 go run ./hack/docsgen docs
+go run ./hack/schemagen api/slipway.schema.json
 
 if [[ ${1:-} == --check ]] && ! diff <(echo "$before") <(checksums); then
   echo "The files above were not current. They are now: commit them." >&2
