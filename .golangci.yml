@@ -55,6 +55,10 @@ linters:
           files: ["$all", "!**/internal/again/**"]
           deny:
             - {pkg: k8s.io/client-go/util/retry, desc: "it takes a cancelled write for done; use internal/again"}
+        windows:
+          files: ["$all", "!**/internal/atomicfile/**"]
+          deny:
+            - {pkg: github.com/google/renameio, desc: it does not compile for Windows; use internal/atomicfile}
         api:
           files: ["**/api/v1/**", "**/api/local/**", "**/api/simulator/**"]
           deny:

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 )
 
 // folder is a Store on disk.
@@ -21,7 +21,7 @@ func (f folder) Put(_ context.Context, name string, content []byte) error {
 	if err := os.MkdirAll(f.Locate(""), 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(f.Locate(name), content, 0o600, renameio.WithTempDir(f.Locate("")))
+	return atomicfile.Write(f.Locate(name), content, 0o600)
 }
 
 func (f folder) Get(_ context.Context, name string) (io.ReadCloser, error) {

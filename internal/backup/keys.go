@@ -7,11 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"filippo.io/age"
-	"github.com/google/renameio/v2"
+
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 )
 
 const maxRecipients = 20
@@ -26,7 +26,7 @@ func WriteKey(path string) (recipient string, _ error) {
 		return "", err
 	}
 	content := fmt.Appendf(nil, "# public key: %s\n%s\n", identity.Recipient(), identity)
-	return identity.Recipient().String(), renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return identity.Recipient().String(), atomicfile.Write(path, content, 0o600)
 }
 
 // OwnKey returns the public keys of a key file, which it makes if there is none.

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/versions"
 )
@@ -126,5 +126,5 @@ func merge(earlier, found versions.Found) versions.Found {
 
 // write lets everyone read the file, so that a refresh under sudo cannot lock the plane's owner out. The folder is private.
 func write(path string, data []byte) error {
-	return renameio.WriteFile(path, data, 0o644, renameio.WithStaticPermissions(0o644))
+	return atomicfile.Write(path, data, 0o644)
 }

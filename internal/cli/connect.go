@@ -108,6 +108,8 @@ func (a *app) loadingRules() (*clientcmd.ClientConfigLoadingRules, error) {
 		return nil, fmt.Errorf("%w; run as the user who owns the plane", err)
 	case len(kubectls) > 0:
 		return &clientcmd.ClientConfigLoadingRules{Precedence: kubectls}, nil
+	case !a.isLinux():
+		return nil, refuse("name a manager with --kubeconfig, --context or $KUBECONFIG; only Linux runs a plane of its own")
 	}
 	return nil, fmt.Errorf("there is no plane in %s; start one with \"slipway up --detach\", or name a manager with --kubeconfig", home)
 }

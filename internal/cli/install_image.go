@@ -8,10 +8,10 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/name"
 	imagev1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 	certutil "k8s.io/client-go/util/cert"
 
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 	"github.com/slipway-k8s/slipway/internal/egress"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/incluster/managerimage"
@@ -99,13 +99,5 @@ func readCertificates(file string) ([]byte, error) {
 }
 
 func writeImage(file string, image imagev1.Image, reference string) error {
-	pending, err := renameio.NewPendingFile(file, renameio.WithTempDir(filepath.Dir(file)), renameio.WithPermissions(0o644))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = pending.Cleanup() }()
-	if err := managerimage.Write(pending, image, egress.FullName(reference)); err != nil {
-		return err
-	}
-	return pending.CloseAtomicallyReplace()
+	return atomicfile.Replace(file, 0o644, func(tar *os.File) error { return managerimage.Write(tar, image, egress.FullName(reference)) })
 }

@@ -23,6 +23,8 @@ type Env struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
+	// OS is a value of GOOS. Default: the one that runs.
+	OS string
 }
 
 // app is the state that all commands share.
@@ -39,7 +41,7 @@ type app struct {
 func Main() int {
 	// Cobra adopts every global flag, and Kubernetes' packages register some.
 	pflag.CommandLine = pflag.NewFlagSet(os.Args[0], pflag.ContinueOnError)
-	return Run(context.Background(), os.Args[1:], Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
+	return Run(context.Background(), os.Args[1:], Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: getenv})
 }
 
 // interruptible is for work that has to tidy up after Ctrl-C. Anywhere else,
@@ -74,7 +76,9 @@ func Run(ctx context.Context, args []string, env Env) int {
 }
 
 // Command returns the command tree, for generating its reference.
-func Command() *cobra.Command { return (&app{providers: all.Providers()}).root() }
+func Command() *cobra.Command {
+	return (&app{Env: Env{OS: "linux"}, providers: all.Providers()}).root()
+}
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
@@ -102,8 +106,10 @@ $XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"The management plane:", []*cobra.Command{a.up(), a.down(), a.status(), a.supportBundle(), a.fault(), a.apiProxy()}},
-		{"Keeping and moving the manager:", []*cobra.Command{a.backup(), a.restore(), a.forget(), a.install(), a.move()}},
+		{"The management plane:", []*cobra.Command{
+			a.linuxOnly(a.up()), a.linuxOnly(a.down()), a.linuxOnly(a.status()), a.supportBundle(), a.fault(), a.linuxOnly(a.apiProxy()),
+		}},
+		{"Keeping and moving the manager:", []*cobra.Command{a.backup(), a.restore(), a.forget(), a.install(), a.linuxOnly(a.move())}},
 		{"Files, sites and images:", []*cobra.Command{a.initialize(), a.validate(), a.render(), a.site(), a.image(), a.mirror()}},
 		{"Changing clusters:", []*cobra.Command{a.plan(), a.apply(), a.approve(), a.upgrade(), a.scale(), a.replace(), a.pause(), a.resume(), a.delete()}},
 		{"Versions and providers:", []*cobra.Command{a.versions(), a.stack()}},

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/slipway-k8s/slipway/internal/buildinfo"
@@ -21,8 +23,8 @@ func (a *app) version() *cobra.Command {
 		a.printTable([][]string{
 			{"Slipway", versions.Slipway},
 			{"Cluster API", versions.ClusterAPI},
-			{"kube-apiserver", versions.Kubernetes},
-			{"etcd", versions.Etcd},
+			{"kube-apiserver", cmp.Or(versions.Kubernetes, "only in the build for Linux")},
+			{"etcd", cmp.Or(versions.Etcd, "only in the build for Linux")},
 			{"Go", versions.Go + " " + versions.Platform},
 		})
 		return nil

@@ -12,8 +12,9 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/slipway-k8s/slipway/internal/apart"
 )
 
 // tidyTimeout is how long Packer gets, after an interrupt, to delete the machine that it made.
@@ -54,7 +55,7 @@ func (b Build) Run(ctx context.Context, engine string, progress func(line string
 	cmd := exec.CommandContext(ctx, engine, b.arguments(shared)...)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, tidyTimeout
 	// In the terminal's group it would get Ctrl-C twice, and at the second make stops waiting for Packer.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	apart.Group(cmd)
 	cmd.Env = os.Environ()
 	var hidden []string
 	for _, variable := range set(b.Secrets) {

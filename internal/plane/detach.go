@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -37,7 +36,7 @@ func (h Home) Detach(ctx context.Context, args []string) (Status, error) {
 
 	cmd := h.self(args...)
 	cmd.Stderr = output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.SysProcAttr = ownSession()
 	if err := cmd.Start(); err != nil {
 		return Status{}, err
 	}

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 )
 
 // HomeVariable is the environment variable that names the plane's folder.
@@ -105,7 +105,7 @@ func writeFile(path string, content []byte) error {
 	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
 		return nil
 	}
-	return renameio.WriteFile(path, content, 0o600, renameio.WithStaticPermissions(0o600))
+	return atomicfile.Write(path, content, 0o600)
 }
 
 // RefusalError is a mistake that was found before anything was started.

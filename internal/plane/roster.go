@@ -9,15 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"syscall"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/slipway-k8s/slipway/internal/component"
 )
-
-// rosterSignal tells the supervisor that the roster has changed.
-const rosterSignal = syscall.SIGUSR1
 
 // Roster is what the Stack has the plane run. The controllers write it and the
 // supervisor follows it, so a start needs neither the network nor the API server.
@@ -87,7 +83,7 @@ func (h Home) SetRoster(roster Roster) error {
 	if err := writeFile(h.rosterFile(), data); err != nil || !status.Running {
 		return err
 	}
-	if err := syscall.Kill(status.PID, rosterSignal); err != nil {
+	if err := signalRoster(status.PID); err != nil {
 		return fmt.Errorf("telling the supervisor: %w", err)
 	}
 	return nil

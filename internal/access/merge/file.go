@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"syscall"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 )
 
 const (
@@ -63,21 +63,8 @@ func lock(path string) (unlock func(), err error) {
 
 // replace writes a file in one step, for its owner alone.
 func replace(path string, data []byte) error {
-	pending, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = pending.Cleanup() }()
-	// Under sudo, the file has to stay the user's.
-	if info, err := os.Stat(path); err == nil && os.Geteuid() == 0 {
-		if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-			if err := pending.Chown(int(stat.Uid), int(stat.Gid)); err != nil {
-				return err
-			}
-		}
-	}
-	if _, err := pending.Write(data); err != nil {
-		return err
-	}
-	return pending.CloseAtomicallyReplace()
+	return atomicfile.Replace(path, 0o600, func(file *os.File) error {
+		_, err := file.Write(data)
+		return errors.Join(err, keepOwner(file, path))
+	})
 }

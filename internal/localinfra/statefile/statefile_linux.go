@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
+
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 )
 
 // Read decodes the record at path. A missing one gives fs.ErrNotExist.
@@ -34,7 +35,7 @@ func Write(path string, record any) error {
 		return fmt.Errorf("encode %s: %w", path, err)
 	}
 	dir := filepath.Dir(path)
-	if err := renameio.WriteFile(path, append(data, '\n'), 0o600, renameio.WithTempDir(dir)); err != nil {
+	if err := atomicfile.Write(path, append(data, '\n'), 0o600); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return SyncDir(dir)

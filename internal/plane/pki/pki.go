@@ -19,8 +19,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"k8s.io/client-go/util/keyutil"
+
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 )
 
 const (
@@ -187,5 +188,5 @@ func (p Pair) save(path string) error {
 	if err != nil || !p.Issued {
 		return err
 	}
-	return renameio.WriteFile(path, append(p.CertificatePEM(), keyPEM...), 0o600, renameio.WithStaticPermissions(0o600))
+	return atomicfile.Write(path, append(p.CertificatePEM(), keyPEM...), 0o600)
 }

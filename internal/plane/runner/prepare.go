@@ -15,8 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/slipway-k8s/slipway/internal/atomicfile"
 	"github.com/slipway-k8s/slipway/internal/component"
 	"github.com/slipway-k8s/slipway/internal/plane"
 )
@@ -60,7 +59,7 @@ func (r *Runner) Prepare(ctx context.Context, request component.Request) (*compo
 	if err := os.MkdirAll(r.Home.Releases(), 0o700); err != nil {
 		return nil, err
 	}
-	return release, renameio.WriteFile(r.file(release.ID), data, 0o600)
+	return release, atomicfile.Write(r.file(release.ID), data, 0o600)
 }
 
 // Fetch runs in a process of its own, which alone has the shell's proxy, and

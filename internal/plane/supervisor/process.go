@@ -9,6 +9,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/slipway-k8s/slipway/internal/apart"
 )
 
 const (
@@ -33,8 +35,7 @@ func (s *Supervisor) run(ctx context.Context, part Part, output io.Writer, repor
 	cmd := part.Command()
 	cmd.Stdout, cmd.Stderr = output, output
 	// Its own process group keeps Ctrl-C from stopping the parts out of order.
-	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
-	cmd.SysProcAttr.Setpgid = true
+	apart.Group(cmd)
 	// A grandchild that kept the output open must not hold up a restart.
 	cmd.WaitDelay = time.Second
 	if _, err := cmd.StdinPipe(); err != nil {

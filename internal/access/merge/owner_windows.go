@@ -1,0 +1,5 @@
+package merge
+
+import "os"
+
+func keepOwner(*os.File, string) error { return nil }
