@@ -6,7 +6,7 @@ NODE_BINARIES := $(CACHE)/node-binaries
 GOLANGCI_LINT ?= golangci-lint
 # A cache shared between checkouts reports another checkout's lines, and judges exclusions by them.
 export GOLANGCI_LINT_CACHE ?= $(CACHE)/lint$(CURDIR)
-TAGS := e2e,bench,upstream,openstack,vsphere
+TAGS := e2e,bench,upstream,openstack,vsphere,dist
 
 .PHONY: build
 build: ## Build bin/slipway
@@ -15,6 +15,11 @@ build: ## Build bin/slipway
 .PHONY: image
 image: build ## Build the manager's image into bin/slipway-image.tar, named IMAGE (default: localhost/slipway:dev)
 	bin/slipway install image '$(or $(IMAGE),localhost/slipway:dev)' --file bin/slipway-image.tar
+
+.PHONY: dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+dist: build ## Pack archives, .deb packages and checksums into dist/, for PLATFORMS
+	hack/dist.sh $(PLATFORMS)
 
 .PHONY: demo
 demo: build ## Bring up a real cluster on this machine, and run a pod in it
@@ -31,6 +36,10 @@ test: build ## Run the tests that need no root
 .PHONY: test-long
 test-long: build ## Run the plane's tests with the slow cases too
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated ./test/stack
+
+.PHONY: test-dist
+test-dist: dist ## Check what dist packed, and make a simulated cluster with its .deb
+	go test -count=1 -tags dist -timeout 20m ./test/release
 
 .PHONY: test-upstream
 test-upstream: build ## Build another Cluster API's own managers, and run them through a Stack
