@@ -13,9 +13,9 @@ import (
 
 // WhyNot gives the field for which a kind of site cannot have a cluster's bootstrap and control plane, and the reason. Both are empty if it can.
 func WhyNot(provider site.Provider, cluster *v1.ManagedClusterSpec) (field, reason string) {
-	_, bootsTalos := provider.(site.TalosProvider)
-	_, takesHosted := provider.(site.HostedProvider)
-	only, isOnlyTalos := provider.(site.TalosOnly)
+	_, bootsTalos := site.As[site.TalosProvider](provider)
+	_, takesHosted := site.As[site.HostedProvider](provider)
+	only, isOnlyTalos := site.As[site.TalosOnly](provider)
 	switch {
 	case spec.IsHosted(cluster) && !takesHosted:
 		return "controlPlane.type", "Kamaji's provider cannot give its endpoint to a " + provider.Kind() + " cluster"
@@ -36,8 +36,10 @@ func (c Cluster) Components() []string {
 func (c *resolver) suitsSite() bool {
 	r, cluster := c.report.Field("spec"), &c.Revision.Cluster
 	field, reason := WhyNot(c.Provider, cluster)
-	_, isOnlyTalos := c.Provider.(site.TalosOnly)
+	_, isOnlyTalos := site.As[site.TalosOnly](c.Provider)
 	switch {
+	case spec.IsTalos(cluster) && spec.IsHosted(cluster):
+		// No site has both, and validation has said so.
 	case field == "bootstrap" && isOnlyTalos:
 		r.Field(field).Error(reason, "set bootstrap: talos")
 	case field != "":

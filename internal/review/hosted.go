@@ -33,7 +33,8 @@ func (c *resolver) keepHosting() {
 // checkHosted is given a revision that is otherwise whole.
 func (c *resolver) checkHosted() {
 	r, cluster := c.report.Field("spec"), &c.Revision.Cluster
-	c.Provider.(site.HostedProvider).ValidateHosted(r, c.Revision)
+	provider, _ := site.As[site.HostedProvider](c.Provider)
+	provider.ValidateHosted(r, c.Revision)
 	if len(c.Revision.Site.Networks) > 0 && cluster.Network.EndpointName != "" {
 		r.Field("network.endpointName").Error("Kamaji gives nodes and kubeconfigs only the endpoint's address", "move the name to apiServer.certSANs")
 	}

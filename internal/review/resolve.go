@@ -144,7 +144,7 @@ func (c *resolver) resolve() bool {
 		c.takeAddons()
 		c.checkCombination()
 	}
-	if validator, ok := c.Provider.(site.ChangeValidator); ok && c.Running != nil && hasImages && !c.Findings[before:].Refused() {
+	if validator, ok := site.As[site.ChangeValidator](c.Provider); ok && c.Running != nil && hasImages && !c.Findings[before:].Refused() {
 		validator.ValidateChange(c.report.Field("spec"), c.Running, c.Revision)
 	}
 	return hasImages && onNetwork && !c.Findings[before:].Refused()

@@ -140,7 +140,8 @@ func (c *resolver) reportNoTalos(w wish, catalogue *versions.Catalogue, candidat
 
 // checkTalos refuses what Talos cannot do at the cluster's site, given a revision that is otherwise whole.
 func (c *resolver) checkTalos() {
-	r, provider := c.report.Field("spec"), c.Provider.(site.TalosProvider)
+	r := c.report.Field("spec")
+	provider, _ := site.As[site.TalosProvider](c.Provider)
 	provider.ValidateTalos(r, c.Revision)
 	if egress.Of(c.Revision).Flat {
 		r.Field("registry").Error("Talos finds its images in a mirror only under their own paths, and this one's layout is flat", "use a mirror with the nested layout")

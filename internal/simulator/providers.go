@@ -30,11 +30,8 @@ type provider struct {
 	fleet *workload.Fleet
 }
 
-func (p provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevisionSpec) {
-	if validator, ok := p.Provider.(site.ChangeValidator); ok {
-		validator.ValidateChange(r, running, next)
-	}
-}
+// Unwrap is for site.As.
+func (p provider) Unwrap() site.Provider { return p.Provider }
 
 // Render leaves the endpoint for the simulator to fill in. One from the Site may be a real
 // machine's, and Cluster API could put it in the kubeconfig before the simulator's is there.

@@ -42,7 +42,7 @@ type Talos struct {
 
 // TalosOf returns the zero value for a cluster that does not run Talos.
 func TalosOf(provider Provider, revision *v1.ClusterRevisionSpec) Talos {
-	if at, ok := provider.(TalosProvider); ok && spec.IsTalos(&revision.Cluster) {
+	if at, ok := As[TalosProvider](provider); ok && spec.IsTalos(&revision.Cluster) {
 		return at.Talos(revision)
 	}
 	return Talos{}
