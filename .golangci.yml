@@ -107,6 +107,7 @@ linters:
             - k8s.io/apiserver/pkg/apis/audit
             - k8s.io/utils/ptr
             - sigs.k8s.io/cluster-api/api
+            - sigs.k8s.io/yaml
           deny:
             - {pkg: net$, desc: pure packages have no network}
             - {pkg: net/http, desc: pure packages have no network}

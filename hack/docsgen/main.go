@@ -1,4 +1,4 @@
-// Command docsgen writes the reference pages: the commands' own help, the table of Magnum's labels, and what goes with what.
+// Command docsgen writes the reference pages: the commands' own help, the fields, the table of Magnum's labels, and what goes with what.
 package main
 
 import (
@@ -20,7 +20,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: docsgen OUTPUT-FOLDER")
 	}
-	for name, page := range map[string]string{"cli.md": commandsPage(), "magnum-labels.md": labelsPage(), "support.md": supportPage()} {
+	for name, page := range map[string]string{"cli.md": commandsPage(), "magnum-labels.md": labelsPage(), "support.md": supportPage(), "fields.md": fieldsPage()} {
 		if err := os.WriteFile(filepath.Join(os.Args[1], name), []byte(page), 0o644); err != nil {
 			log.Fatal(err)
 		}

@@ -4,14 +4,12 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/install"
@@ -67,15 +65,10 @@ func write(path string) error {
 }
 
 func schemaOf(kind string) (schema, error) {
-	data, err := fs.ReadFile(install.CRDs(), fmt.Sprintf("%s_%ss.yaml", v1.GroupVersion.Group, strings.ToLower(kind)))
+	root, err := install.SchemaOf(kind)
 	if err != nil {
 		return schema{}, err
 	}
-	var crd apiextensionsv1.CustomResourceDefinition
-	if err := yaml.Unmarshal(data, &crd); err != nil {
-		return schema{}, err
-	}
-	root := *crd.Spec.Versions[0].Schema.OpenAPIV3Schema
 	root.Properties["apiVersion"], root.Properties["kind"], root.Properties["metadata"] = schema{}, schema{}, metadata()
 	root.Properties["status"] = schema{Description: "The manager writes this."}
 	return strict(root), nil

@@ -60,14 +60,14 @@ func TestTheSchemaAcceptsEveryExample(t *testing.T) {
 func TestTheSchemaRefusesMistakes(t *testing.T) {
 	compiled := published(t)
 	for text, saying := range map[string]string{
-		"kind: ManagedCluster, metadata: {name: a}, spec: {verison: '1.34'}":                        "verison",
+		"kind: ManagedCluster, metadata: {name: a}, spec: {verison: '1.34'}":                          "verison",
 		"kind: ManagedCluster, metadata: {name: a}, spec: {nodeGroups: [{name: b, size: {cpus: 2}}]}": "cpus",
-		"kind: ManagedCluster, metadata: {name: a, lables: {}}, spec: {}":                           "lables",
-		"kind: ManagedCluster, metadata: {name: a}, spec: {version: 1.30}":                          "want string",
-		"kind: Stack, metadata: {name: a}, spec: {components: {b: {version: v1, imag: c}}}":         "imag",
-		"kind: Site, metadata: {name: a}, spec: {nodeGroups: []}":                                   "nodeGroups",
-		"kind: NodeImage, metadata: {name: a}, spec: {site: b, version: 1.34.3, os: debian}":        "ref",
-		"kind: Cluster, metadata: {name: a}, spec: {}":                                              "/kind",
+		"kind: ManagedCluster, metadata: {name: a, lables: {}}, spec: {}":                             "lables",
+		"kind: ManagedCluster, metadata: {name: a}, spec: {version: 1.30}":                            "want string",
+		"kind: Stack, metadata: {name: a}, spec: {components: {b: {version: v1, imag: c}}}":           "imag",
+		"kind: Site, metadata: {name: a}, spec: {nodeGroups: []}":                                     "nodeGroups",
+		"kind: NodeImage, metadata: {name: a}, spec: {site: b, version: 1.34.3, os: debian}":          "ref",
+		"kind: Cluster, metadata: {name: a}, spec: {}":                                                "/kind",
 	} {
 		assert.ErrorContains(t, compiled.Validate(documents(t, "{apiVersion: slipway.dev/v1, "+text+"}")[0]), saying, text)
 	}

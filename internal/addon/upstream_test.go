@@ -23,7 +23,9 @@ import (
 )
 
 // notAtHand are the charts whose values the test assets lack. The README says so.
-var notAtHand = []string{"crd.projectcalico.org.v1", "csi-driver-nfs", "flux2", "metrics-server", "tigera-operator", "traefik"}
+var notAtHand = []string{
+	"cert-manager", "crd.projectcalico.org.v1", "csi-driver-nfs", "flux2", "kamaji", "metrics-server", "talos-cloud-controller-manager", "tigera-operator", "traefik",
+}
 
 // everyAddon has each built-in add-on, in each of the forms that it takes.
 func everyAddon(t *testing.T) (addons []v1.ClusterAddonSpec) {
@@ -36,6 +38,7 @@ func everyAddon(t *testing.T) (addons []v1.ClusterAddonSpec) {
 			addons = append(addons, newLab(t, kind).with(asked).planned(facts).Addons()...)
 		}
 	}
+	addons = append(addons, newLab(t, "talos").with(`{bootstrap: talos, version: "1.35", addons: {kamaji: {enabled: true}}}`).addons()...)
 	return append(addons, newLab(t, "proxmox").on(withBGP).with(extras).addons()...)
 }
 
@@ -118,10 +121,13 @@ func TestCiliumsAndFluxsObjectsPassTheirCRDs(t *testing.T) {
 	crds := crdschema.New(os.DirFS(harness.Assets(t, "upstream", "charts", "cilium", "crds")), os.DirFS(harness.Assets(t, "upstream", "charts", "flux", "crds")))
 	kinds := map[string]bool{}
 	for _, a := range everyAddon(t) {
-		if a.Name != "service-addresses" && a.Name != "flux-sync" {
+		if a.Name != "service-addresses" && a.Name != "flux-sync" && a.Name != "hosted-control-planes" {
 			continue
 		}
 		for _, object := range objectsOf(t, a) {
+			if object.GetKind() == "Namespace" {
+				continue
+			}
 			violations, err := crds.Violations(object)
 			require.NoError(t, err)
 			assert.Empty(t, violations, object.GetKind())

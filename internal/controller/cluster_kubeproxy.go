@@ -27,7 +27,7 @@ type kubeProxyWait struct {
 // kube-proxy, and would go on sending requests to the pods that a drain takes away.
 func (r *clusterReconciler) awaitsKubeProxy(ctx context.Context, s *scope, done, later []v1.RolloutStep) bool {
 	step, movedControlPlane := stepOf(done, names.ControlPlane)
-	if !movedControlPlane || !touchesWorkers(later, s.observed.Machines) {
+	if !movedControlPlane || s.revision.Spec.Cluster.Addons.Network.ReplacesKubeProxy() || !touchesWorkers(later, s.observed.Machines) {
 		return false
 	}
 	lag := r.kubeProxyLag(ctx, s, s.revision.Spec.ImageAt(step).Spec.Version)

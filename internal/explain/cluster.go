@@ -42,7 +42,11 @@ func (o Observed) lostControlPlane() (Verdict, bool) {
 	return Verdict{
 		State: Stalled, Reason: v1.ReasonControlPlaneLost,
 		Message: "the last control-plane machine was deleted, and etcd with it", Cure: "delete the cluster and make it anew",
-	}, !o.isHosted() && ptr.Deref(o.Cluster.Status.Initialization.ControlPlaneInitialized, false) && !o.controlPlaneHas(Booting, Joining, NotReady, Ready, Failed, WrongKubelet)
+	}, !o.isHosted() && o.isInitialized() && !o.controlPlaneHas(Booting, Joining, NotReady, Ready, Failed, WrongKubelet)
+}
+
+func (o Observed) isInitialized() bool {
+	return ptr.Deref(o.Cluster.Status.Initialization.ControlPlaneInitialized, false)
 }
 
 func (o Observed) wrongKubelet() (Verdict, bool) {
@@ -81,7 +85,8 @@ func (o Observed) imageOf(machine Machine) v1.ChosenImage {
 // unreachable comes before the nodes, since whatever is said of them is old news then.
 func (o Observed) unreachable() (Verdict, bool) {
 	probe := o.condition(clusterv1.ClusterRemoteConnectionProbeCondition)
-	if probe.Status != metav1.ConditionFalse || !o.isHosted() && !o.controlPlaneHas(Joining, NotReady, Ready) {
+	hasStarted := o.controlPlaneHas(Joining, NotReady, Ready) || o.isHosted() && o.isInitialized()
+	if probe.Status != metav1.ConditionFalse || !hasStarted {
 		return Verdict{}, false
 	}
 	verdict := Verdict{Reason: v1.ReasonUnreachable, Message: "the manager cannot reach the API server at " + o.Cluster.Spec.ControlPlaneEndpoint.String()}

@@ -7,7 +7,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/cluster-api/util/secret"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/egress"
@@ -137,8 +136,9 @@ func (b *builder) hostedDeployment() (deployment kamajiDeployment) {
 		MaxSkew: 1, TopologyKey: corev1.LabelHostname, WhenUnsatisfiable: corev1.ScheduleAnyway, LabelSelector: &metav1.LabelSelector{MatchLabels: deployment.Pods.Labels},
 	}}
 	if host, named := spec.HostOf(&b.Revision.Site); named {
+		// Cluster API keeps it, and renews it.
 		to := &deployment.Host
-		to.SecretNamespace, to.SecretName, to.SecretKey, to.Namespace = host.Namespace, secret.Name(host.Name, secret.Kubeconfig), secret.KubeconfigDataName, names.HostedNamespace
+		to.SecretNamespace, to.SecretName, to.SecretKey, to.Namespace = host.Namespace, host.Name+"-kubeconfig", "value", names.HostedNamespace
 	}
 	return deployment
 }

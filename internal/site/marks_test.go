@@ -1,10 +1,13 @@
 package site_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/site"
 )
 
@@ -19,4 +22,17 @@ func TestOnlyAVersionOfKubernetesIsTakenForOne(t *testing.T) {
 		}
 		require.Equal(t, want, got, text)
 	}
+}
+
+func TestATalosImageIsHeldToItsOwnVersion(t *testing.T) {
+	talos := v1.NodeImageSpec{OS: "talos", Talos: v1.TalosImage{Version: "1.12.6"}}
+	for name, want := range map[string]string{
+		"talos-v1.12.6-nocloud": "", "Talos_1.11.6": "holds Talos 1.11.6", "talos": "1.12.6 is taken on trust", "ubuntu-2404-kube-v1.35.9": "is marked as ubuntu",
+	} {
+		var findings finding.List
+		site.CheckMarks(findings.About(v1.ObjectRef{}), "it", "", []site.Mark{{Kind: "name", Text: name}}, talos)
+		require.Contains(t, fmt.Sprint(findings), want, name)
+		require.Equal(t, want == "", findings == nil, name)
+	}
+	require.Empty(t, site.Describe("talos", "", site.Mark{Kind: "name", Text: "talos"}, site.Mark{Kind: "tag", Text: "v1.12.6"}).Version, "that is no Kubernetes")
 }

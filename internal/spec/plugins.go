@@ -97,3 +97,6 @@ func requirePluginSettings(r finding.Report, api v1.APIServer) {
 		}
 	}
 }
+
+// KnownPlugins lists those that any Kubernetes has.
+func KnownPlugins() []string { return slices.Sorted(maps.Keys(plugins)) }

@@ -112,3 +112,11 @@ func Eventually(t testing.TB, assertions func(*assert.CollectT)) {
 	t.Helper()
 	require.EventuallyWithT(t, assertions, Patience, 100*time.Millisecond)
 }
+
+// Talosctl returns the path of Talos's own client.
+func Talosctl(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath("talosctl")
+	Need(t, err == nil, "this test needs talosctl 1.12 on the PATH; conda-forge has it")
+	return path
+}

@@ -152,3 +152,18 @@ func TestWorkloadsAreListedWithTheirNamespaces(t *testing.T) {
 	require.NoError(t, w.noteWorkloads(configMap("main", "one")+workload("Deployment", plainPod)+"---\napiVersion: apps/v1\nkind: DaemonSet\nmetadata: {name: agent, namespace: other}\n"))
 	require.Equal(t, []v1.ObjectRef{{Kind: "Deployment", Namespace: "market", Name: "main"}, {Kind: "DaemonSet", Namespace: "other", Name: "agent"}}, w.result.Workloads)
 }
+
+func TestWithoutControlPlaneNodesAPodRunsOnWorkers(t *testing.T) {
+	t.Parallel()
+	const pod = `{nodeSelector: {node-role.kubernetes.io/control-plane: "", kubernetes.io/os: linux}, containers: [{name: main}],
+  affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
+    {matchExpressions: [{key: node-role.kubernetes.io/master, operator: Exists}]}, {matchExpressions: [{key: node-role.kubernetes.io/control-plane, operator: %s}]}]}}}}`
+	for operator, isDropped := range map[string]bool{"Exists": true, "In": true, "DoesNotExist": false} {
+		job := manifestJob(workload("Deployment", fmt.Sprintf(pod, operator)))
+		require.Len(t, adapted(t, job).Template.Spec.NodeSelector, 2)
+		job.Addon.Pods.OnWorkers = true
+		got := adapted(t, job).Template.Spec
+		require.Equal(t, map[string]string{"kubernetes.io/os": "linux"}, got.NodeSelector)
+		require.Equal(t, isDropped, got.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil, operator)
+	}
+}

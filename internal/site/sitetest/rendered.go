@@ -23,17 +23,23 @@ import (
 
 // Frozen renders testdata/renderer-N.revision.yaml as a cluster of a name, for each renderer
 // from a site's first on, and wants renderer-N.objects.yaml. No flag rewrites that.
-func Frozen(t *testing.T, provider site.Provider, name string, first int) (objects render.Objects) {
+func Frozen(t *testing.T, provider site.Provider, name string, first int) render.Objects {
+	t.Helper()
+	return FrozenIn(t, "testdata", provider, name, first)
+}
+
+// FrozenIn is Frozen for the files of another folder.
+func FrozenIn(t *testing.T, folder string, provider site.Provider, name string, first int) (objects render.Objects) {
 	t.Helper()
 	for number := first; number <= render.Revision; number++ {
-		objects = append(objects, frozen(t, provider, name, number)...)
+		objects = append(objects, frozen(t, folder, provider, name, number)...)
 	}
 	return objects
 }
 
-func frozen(t *testing.T, provider site.Provider, name string, number int) render.Objects {
+func frozen(t *testing.T, folder string, provider site.Provider, name string, number int) render.Objects {
 	t.Helper()
-	stem := fmt.Sprint("testdata/renderer-", number)
+	stem := fmt.Sprint(folder, "/renderer-", number)
 	stored, err := os.ReadFile(stem + ".revision.yaml")
 	require.NoError(t, err, "a new renderer needs a revision that uses all that it adds")
 	var revision v1.ClusterRevisionSpec

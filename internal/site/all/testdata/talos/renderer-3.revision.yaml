@@ -1,0 +1,112 @@
+cluster:
+  addons:
+    cloudController:
+      enabled: true
+    metricsServer:
+      enabled: true
+    network:
+      enabled: true
+      plugin: calico
+    storage:
+      enabled: true
+    talosCloudController:
+      enabled: true
+  apiServer:
+    admissionPlugins:
+    - AlwaysPullImages
+    audit: {}
+    certSANs:
+    - api.example.org
+    extraArgs:
+      v: "2"
+    oidc:
+      caBundle: |
+        -----BEGIN CERTIFICATE-----
+        YXV0aG9yaXR5
+        -----END CERTIFICATE-----
+      clientID: prod
+      issuerURL: https://id.example.org
+  bootstrap: talos
+  controlPlane:
+    replicas: 3
+    size:
+      cpu: 2
+      memory: 4Gi
+  controllerManager:
+    extraArgs:
+      v: "3"
+  files:
+  - content: |
+      plain
+    path: /var/etc/odd
+    permissions: "600"
+  kubelet:
+    extraArgs:
+      max-pods: "200"
+  network:
+    domain: cluster.local
+    pods: 10.244.0.0/16
+    services: 10.96.0.0/16
+  nodeGroups:
+  - name: web
+    replicas: 2
+    size:
+      cpu: 2
+      memory: 4Gi
+  scheduler:
+    extraArgs:
+      v: "4"
+  site: pve
+  talos:
+    sideroLink:
+      events: '[fd00::1]:8090'
+      kernelLog: '[fd00::1]:8092'
+      url: https://link.example.org:8099
+  version: "1.32"
+id: 09875f1c65
+image:
+  arch: amd64
+  bootstrap: talos
+  os: talos
+  ref: talos-v1.12.6
+  site: pve
+  talos:
+    schematic: ce4c980550dd2ab1b17bbf2b08801c7eb59418eafe8f279833297925d67c7515
+    version: 1.12.6
+  version: 1.32.13
+imageName: talos-v1.12.6
+renderer: 3
+reserved:
+  endpoint: 192.0.2.10
+  machineIDs: 100000-100999
+  network: lab
+  nodeAddresses:
+  - 192.0.2.20-192.0.2.26
+site:
+  caBundle: |
+    -----BEGIN CERTIFICATE-----
+    YXV0aG9yaXR5
+    -----END CERTIFICATE-----
+  networks:
+  - cidr: 192.0.2.0/24
+    dns:
+    - 192.0.2.2
+    gateway: 192.0.2.1
+    name: lab
+  ntp:
+  - time.example.org
+  proxmox:
+    bridge: vmbr0
+    maxMemoryPercent: 100
+    nodes:
+    - pve1
+    - pve2
+    - pve3
+    storage: ceph
+    url: https://pve.example.org:8006
+    vmIDs: 100000-999999
+    vmIDsPerCluster: 1000
+  proxy:
+    https: http://proxy.example.org:3128
+  registry:
+    mirror: mirror.example.org:5000/cache
