@@ -60,8 +60,8 @@ func newEncryptionConfig() ([]byte, error) {
 	return yaml.Marshal(apiserverv1.EncryptionConfiguration{
 		TypeMeta: metav1.TypeMeta{APIVersion: apiserverv1.SchemeGroupVersion.String(), Kind: "EncryptionConfiguration"},
 		Resources: []apiserverv1.ResourceConfiguration{{
-			// A KubeadmConfig holds a join token.
-			Resources: []string{"secrets", "kubeadmconfigs.bootstrap.cluster.x-k8s.io"},
+			// A KubeadmConfig holds a join token, and a TalosConfig an administrator's key.
+			Resources: []string{"secrets", "kubeadmconfigs.bootstrap.cluster.x-k8s.io", "talosconfigs.bootstrap.cluster.x-k8s.io"},
 			Providers: []apiserverv1.ProviderConfiguration{{Secretbox: &apiserverv1.SecretboxConfiguration{
 				Keys: []apiserverv1.Key{{Name: "1", Secret: base64.StdEncoding.EncodeToString(key)}},
 			}}},

@@ -21,6 +21,8 @@ var (
 // strip takes out of an object each field that could hold a secret, and notes what users wrote there.
 func (s secrets) strip(object *unstructured.Unstructured) {
 	object.SetManagedFields(nil)
+	// Talos's bootstrap provider keeps an administrator's key there.
+	unstructured.RemoveNestedField(object.Object, "status", "talosConfig")
 	// kubectl keeps a copy of the whole object in one.
 	annotations := object.GetAnnotations()
 	for key := range annotations {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // The plane runs no pods, so canned answers stand in for a manager in Kubernetes.
@@ -53,4 +54,10 @@ func TestALongLogIsCutBetweenLines(t *testing.T) {
 	kept := lastLines(strings.Repeat(line, maxLog/len(line)+10) + "half a li")
 	assert.InDelta(t, maxLog, len(kept), 2*float64(len(line)))
 	assert.Empty(t, strings.ReplaceAll(kept, line, ""))
+}
+
+func TestATalosConfigLosesItsKey(t *testing.T) {
+	object := &unstructured.Unstructured{Object: map[string]any{"kind": "TalosConfig", "status": map[string]any{"ready": true, "talosConfig": "key: short"}}}
+	secrets{}.strip(object)
+	assert.Equal(t, map[string]any{"ready": true}, object.Object["status"])
 }
