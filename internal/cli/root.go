@@ -113,7 +113,7 @@ $XDG_STATE_HOME/slipway or ~/.local/state/slipway.`,
 		{"Files, sites and images:", []*cobra.Command{a.initialize(), a.validate(), a.render(), a.site(), a.image(), a.mirror()}},
 		{"Changing clusters:", []*cobra.Command{a.plan(), a.apply(), a.approve(), a.upgrade(), a.scale(), a.replace(), a.pause(), a.resume(), a.delete()}},
 		{"Versions and providers:", []*cobra.Command{a.versions(), a.stack()}},
-		{"Looking at clusters:", []*cobra.Command{a.get(), a.describe(), a.why(), a.clusterKubeconfig(), a.talosconfig()}},
+		{"Looking at clusters:", []*cobra.Command{a.get(), a.describe(), a.why(), a.clusterKubeconfig(), a.talosconfig(), a.console()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {
