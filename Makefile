@@ -35,7 +35,7 @@ test: build ## Run the tests that need no root
 
 .PHONY: test-long
 test-long: build ## Run the plane's tests with the slow cases too
-	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated ./test/stack
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -p 1 -timeout 60m ./test/plane ./test/simulated ./test/stack ./test/console
 
 .PHONY: test-dist
 test-dist: dist ## Check what dist packed, and make a simulated cluster with its .deb
@@ -65,6 +65,11 @@ test-vsphere: build ## Run the real vSphere provider against govmomi's vCenter s
 	go build -C test/upstream/vsphere -ldflags='-s -w' -o $(CURDIR)/bin/upstream/ tool
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -tags vsphere -timeout 30m -exec $(CURDIR)/hack/loopback-only.sh ./test/vsphere
 
+.PHONY: screenshots
+screenshots: build ## Picture every page of the console into bin/screenshots, and renew docs/console.png
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -timeout 15m ./test/console -run EveryPage -screenshots $(CURDIR)/bin/screenshots
+	cp bin/screenshots/readme.png docs/console.png
+
 .PHONY: soak
 soak: build ## Hold many more random changes to their plans
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -count=1 -v -timeout 60m ./test/simulated -run ThePlanIsWhatHappens -seed 2 -seeds 3 -rounds 12
@@ -89,6 +94,10 @@ bench: build node-binaries ## Measure the plane against upstream's parts, the ti
 FLEET ?= 100
 bench-fleet: build ## Measure 10 and 100 simulated clusters; with FLEET=1000, 100 and 1,000
 	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -tags bench -run '^$$' -bench Fleet -benchtime 1x -timeout 4h ./test/bench -fleet $(FLEET)
+
+.PHONY: bench-console
+bench-console: build ## Measure the console with 1,000 clusters, in Chromium
+	SLIPWAY_TEST_BINARY=$(CURDIR)/bin/slipway go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/console
 
 .PHONY: bench-magnum
 bench-magnum: build ## Measure the Magnum API beside Magnum's own, with 1,000 clusters (as root)
