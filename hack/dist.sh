@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Packs a release into dist/: an archive for each OS/ARCH named, a .deb for each Linux, and their checksums.
-# bin/slipway must be current. It gives the version and the shells' completions.
+# bin/slipway must be current. It gives the shells' completions.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
@@ -9,13 +9,6 @@ for tool in git tar zip dpkg-deb sha256sum; do
   command -v "$tool" >/dev/null || { echo "make dist needs $tool; on Debian: apt-get install git zip" >&2; exit 2; }
 done
 
-# Go takes the version from the commit's tag, so a file's name and its binary agree.
-version=$(go version -m bin/slipway | awk '$1 == "mod" { print $3 }')
-if [[ $version != v* ]]; then
-  echo "Go found no version for this checkout; run make dist in a plain git clone" >&2
-  exit 2
-fi
-version=${version#v}
 SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct)}
 export SOURCE_DATE_EPOCH TZ=UTC LC_ALL=C
 
@@ -38,10 +31,8 @@ licences() {
   done
 }
 
-# gather FOLDER OS ARCH fills a folder with what an archive holds.
+# gather FOLDER OS ARCH puts the rest of an archive beside its binary.
 gather() {
-  mkdir "$1"
-  GOOS=$2 GOARCH=$3 go build -ldflags='-s -w' -o "$1/" ./cmd/slipway
   git ls-files -z README.md LICENSE NOTICE docs examples | xargs -0 cp --parents --no-preserve=mode --target-directory "$1"
   cp --no-preserve=mode api/slipway.schema.json "$1"
   licences "$2" "$3" >"$1/THIRD_PARTY_LICENSES"
@@ -78,8 +69,17 @@ deb() {
 
 for platform in "$@"; do
   os=${platform%/*} arch=${platform#*/}
+  echo "Packing $platform" >&2
+  GOOS=$os GOARCH=$arch go build -buildvcs=true -ldflags='-s -w' -o "$staged/built/" ./cmd/slipway
+  # Go takes the version from the commit's tag, so a file's name and its binary agree.
+  version=$(go version -m "$staged"/built/* | awk '$1 == "mod" { print $3 }')
+  if [[ $version != v* ]]; then
+    echo "Go found no version for this checkout; run make dist in a plain git clone" >&2
+    exit 2
+  fi
+  version=${version#v}
   name=slipway_${version}_${os}_$arch
-  echo "Packing $name" >&2
+  mv "$staged/built" "$staged/$name"
   gather "$staged/$name" "$os" "$arch"
   if [[ $os == windows ]]; then
     (cd "$staged" && find "$name" | sort | zip -q -X -@ "$OLDPWD/dist/$name.zip")
