@@ -120,6 +120,10 @@ linters:
             - {pkg: github.com/slipway-k8s/slipway/internal/site/proxmox, desc: reach a site through site.Provider}
             - {pkg: github.com/slipway-k8s/slipway/internal/site/openstack, desc: reach a site through site.Provider}
             - {pkg: github.com/slipway-k8s/slipway/internal/site/vsphere, desc: reach a site through site.Provider}
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/libvirt, desc: reach a site through site.Provider}
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/kubevirt, desc: reach a site through site.Provider}
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/metal3, desc: reach a site through site.Provider}
+            - {pkg: github.com/slipway-k8s/slipway/internal/site/sidero, desc: reach a site through site.Provider}
   exclusions:
     generated: strict
     rules:

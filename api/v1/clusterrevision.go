@@ -80,6 +80,11 @@ type ClusterRevisionSpec struct {
 	// +optional
 	Facts SiteFacts `json:"facts,omitzero"`
 
+	// WithoutSurge names the groups for which the last checks found no spare host.
+	// +optional
+	// +listType=set
+	WithoutSurge []string `json:"withoutSurge,omitempty"`
+
 	// Template is the ClusterTemplate's spec from when it was last taken.
 	// +optional
 	// +kubebuilder:validation:Schemaless

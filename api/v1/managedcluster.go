@@ -83,7 +83,7 @@ type ManagedClusterSpec struct {
 
 	SiteOverrides `json:",inline"`
 
-	// WaivedChecks names capacity checks that only warn: memory, storage, quota.
+	// WaivedChecks names capacity checks that only warn: memory, storage, quota, hosts.
 	// +optional
 	// +listType=atomic
 	WaivedChecks []string `json:"waivedChecks,omitempty"`

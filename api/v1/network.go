@@ -52,6 +52,18 @@ type SiteNetwork struct {
 	// VSphere overrides the Site's network.
 	// +optional
 	VSphere *VSphereNetwork `json:"vsphere,omitempty"`
+
+	// Libvirt overrides the Site's network.
+	// +optional
+	Libvirt *LibvirtNetwork `json:"libvirt,omitempty"`
+
+	// KubeVirt says how VMs reach this network. A KubeVirt site needs it.
+	// +optional
+	KubeVirt *KubeVirtNetwork `json:"kubevirt,omitempty"`
+
+	// Metal3 takes the place of the Site's interface, VLAN and MTU.
+	// +optional
+	Metal3 *Metal3Network `json:"metal3,omitempty"`
 }
 
 // BGP says whom nodes peer with.

@@ -53,7 +53,8 @@ type NodeImageSpec struct {
 	// +optional
 	Talos TalosImage `json:"talos,omitzero"`
 
-	// Source is a file that the manager imports under the ref, when a cluster first needs it. Default: none.
+	// Source is a file that the manager imports under the ref, when a cluster first needs it.
+	// At a Metal3 site it is required, and each host downloads it. Default: none.
 	// +optional
 	Source ImageSource `json:"source,omitzero"`
 }

@@ -14,4 +14,20 @@ type SiteOverrides struct {
 	// VSphere chooses among what the Site allows.
 	// +optional
 	VSphere *VSpherePlacement `json:"vsphere,omitempty"`
+
+	// Libvirt chooses among the pools that the Site allows.
+	// +optional
+	Libvirt *LibvirtPlacement `json:"libvirt,omitempty"`
+
+	// KubeVirt narrows the host nodes and chooses the storage class.
+	// +optional
+	KubeVirt *KubeVirtPlacement `json:"kubevirt,omitempty"`
+
+	// Metal3 narrows the hosts.
+	// +optional
+	Metal3 *Metal3Placement `json:"metal3,omitempty"`
+
+	// Sidero chooses among the server classes that the Site allows.
+	// +optional
+	Sidero *SideroPlacement `json:"sidero,omitempty"`
 }

@@ -44,6 +44,22 @@ type SiteSpec struct {
 	// +optional
 	VSphere *VSphereSite `json:"vsphere,omitempty"`
 
+	// Libvirt runs machines as VMs on one libvirt host. It is for labs.
+	// +optional
+	Libvirt *LibvirtSite `json:"libvirt,omitempty"`
+
+	// KubeVirt runs machines as VMs in the manager's cluster or another.
+	// +optional
+	KubeVirt *KubeVirtSite `json:"kubevirt,omitempty"`
+
+	// Metal3 runs machines on BareMetalHosts. It needs the manager in Kubernetes.
+	// +optional
+	Metal3 *Metal3Site `json:"metal3,omitempty"`
+
+	// Sidero runs Talos on Sidero Metal's servers. It needs the manager in Kubernetes.
+	// +optional
+	Sidero *SideroSite `json:"sidero,omitempty"`
+
 	// Magnum serves OpenStack's container-infra API, whose clusters run at this site.
 	// +optional
 	Magnum *Magnum `json:"magnum,omitempty"`

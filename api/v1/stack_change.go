@@ -157,6 +157,9 @@ type StackOffer struct {
 	// Pins are those to add to the Stack, or to change in it.
 	// +listType=atomic
 	Pins []Pin `json:"pins"`
+	// Variables holds, by component, those that the Sites ask of these pins.
+	// +optional
+	Variables map[string]map[string]string `json:"variables,omitempty"`
 	// Undeclared lists the pairs that only the contract allows.
 	// +optional
 	// +listType=atomic

@@ -21,7 +21,7 @@ func (b *builder) cloud() {
 		return
 	}
 	before := len(b.addons)
-	if from := (block{"cloudController", b.asked.CloudController}); from.IsOn() {
+	if from := (block{"cloudController", b.asked.CloudController}); from.IsOn() && b.Cloud.CloudController.Name != "" {
 		b.release(from, v1.StageCloud, b.Cloud.CloudController, v1.AddonPods{Placement: v1.PlaceEarly, APIServer: b.Endpoint.String(), CallCloud: true})
 	}
 	if from := (block{"storage", b.asked.Storage.Addon}); from.IsOn() {

@@ -79,7 +79,7 @@ func TestBadClusterIsRefusedWithLineAndCure(t *testing.T) {
 		{"no version", "  version: \"1.30\"\n", "", 5, "version is required", "add one"},
 		{"not a version", `"1.30"`, "latest", 7, "not a Kubernetes version", `such as "1.34"`},
 		{"list for a value", `"1.30"`, "[1.30]", 7, "a list does not belong here", "single value"},
-		{"value for a block", "controlPlane:\n    replicas: 3", "controlPlane: 3", 8, "does not belong here", "replicas, size"},
+		{"value for a block", "controlPlane:\n    replicas: 3", "controlPlane: 3", 8, "does not belong here", "replicas, sidero, size"},
 		{"block for a list", "    - name: web", "      name: web", 10, "a block of keys does not belong here", `"- "`},
 		{"tag", `"1.30"`, "!env VERSION", 7, "YAML tag", "write the value itself"},
 		{"unfilled template", `"1.30"`, "{{ version }}", 7, "does not belong here", "single value"},

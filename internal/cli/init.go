@@ -134,7 +134,9 @@ func (a *app) starterFor(ctx context.Context, o initOptions) (*starter, error) {
 		return a.surveyed(ctx, cloud, o)
 	}
 	provider, ok := a.providers.Named(o.kind).(site.Starter)
-	if !ok {
+	if !ok && a.providers.Named(o.kind) != nil {
+		return nil, refuse("init cannot propose a %[1]s site; copy examples/%[1]s from Slipway's source, and edit its site.yaml", o.kind)
+	} else if !ok {
 		return nil, refuse("there is no kind of site called %s; %s", finding.Quote(o.kind), finding.Pick(o.kind, a.providers.Kinds()))
 	}
 	if o.addresses != "" || o.loginOptions != (loginOptions{}) {

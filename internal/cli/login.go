@@ -36,7 +36,7 @@ func (o *loginOptions) addFlags(cmd *cobra.Command) {
 }
 
 // logIn returns credentials that have passed every stage.
-func (a *app) logIn(ctx context.Context, cloud site.Cloud, o loginOptions, request site.LoginRequest) (site.Credentials, error) {
+func (a *app) logIn(ctx context.Context, cloud site.Authenticator, o loginOptions, request site.LoginRequest) (site.Credentials, error) {
 	request.URL, request.Thumbprint, request.Getenv = o.url, o.thumbprint, a.Getenv
 	var err error
 	if request.Given, err = a.readLoginFile("--from", o.from); err != nil {

@@ -41,6 +41,7 @@ that is an API token, in PROXMOX_TOKEN and PROXMOX_SECRET. For OpenStack it is a
 clouds.yaml, whose cloud OS_CLOUD chooses, or the OS_ variables of an openrc file.
 For vSphere it is a user and password, in GOVC_USERNAME and GOVC_PASSWORD. A
 vCenter's certificate that nothing vouches for is shown, and needs a yes.
+For KubeVirt in another cluster it is a kubeconfig, from --from.
 
 The Site comes from -f or from the manager. If there is none yet, give --kind,
 or for Proxmox just --url: the Secret then gets the name SITE.
@@ -148,7 +149,7 @@ func (a *app) loginSecret(m *manager, sites, own string) (client.ObjectKey, erro
 }
 
 // loginTarget returns an empty request where there is no Site yet.
-func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud, request site.LoginRequest, secretName string, err error) {
+func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Authenticator, request site.LoginRequest, secretName string, err error) {
 	known, needsNoSite := &spec.Reader{}, o.url != "" || o.kind != ""
 	// A Secret can be printed with no manager at all.
 	if *o.output == "" || len(*o.paths) > 0 || !needsNoSite {
@@ -171,7 +172,7 @@ func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud
 		return nil, request, "", err
 	}
 	provider, settings := a.providers.For(&at.Spec)
-	cloud, ok := provider.(site.Cloud)
+	cloud, ok := provider.(site.Authenticator)
 	if !ok {
 		return nil, request, "", refuse("site %s takes no credentials", finding.Quote(at.Name))
 	}
@@ -194,10 +195,10 @@ func (a *app) loginTarget(ctx context.Context, o siteLoginOptions) (_ site.Cloud
 func workloadSecretOf(siteName string) string { return siteName + "-workloads" }
 
 // cloudOfKind takes no kind for the first cloud, which needed none while it was the only one.
-func (a *app) cloudOfKind(kind string) (site.Cloud, error) {
+func (a *app) cloudOfKind(kind string) (site.Authenticator, error) {
 	var kinds []string
 	for _, provider := range a.providers {
-		if cloud, ok := provider.(site.Cloud); ok {
+		if cloud, ok := provider.(site.Authenticator); ok {
 			if kind == "" || kind == provider.Kind() {
 				return cloud, nil
 			}

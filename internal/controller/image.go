@@ -65,7 +65,11 @@ func (r imageReconciler) Reconcile(ctx context.Context, request ctrl.Request) (c
 		r.imports.forget(request.Name)
 		return ctrl.Result{}, nil
 	}
-	if review.AwaitsImport(object) && !r.simulated {
+	at, err := find[v1.Site](ctx, r.live, client.ObjectKey{Name: object.Spec.Site})
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if review.AwaitsImport(object) && r.mayImport(at) {
 		state := r.imports.stateOf(object)
 		if state.result == nil {
 			return r.awaitImport(ctx, object, state)
@@ -78,6 +82,16 @@ func (r imageReconciler) Reconcile(ctx context.Context, request ctrl.Request) (c
 	}
 	r.imports.forget(object.Name)
 	return r.recheck(ctx, object.DeepCopy(), object, &object.Status, "the site has the image as declared")
+}
+
+// mayImport is false where the site's hosts fetch a source themselves. A Site that is missing may yet turn out to import.
+func (r imageReconciler) mayImport(at *v1.Site) bool {
+	if at == nil {
+		return !r.simulated
+	}
+	provider, _ := r.providers.For(&at.Spec)
+	_, imports := provider.(site.ImageImporter)
+	return imports
 }
 
 func (r imageReconciler) recordImport(ctx context.Context, object *v1.NodeImage, result image.Result) error {

@@ -51,6 +51,9 @@ func (r planReconciler) planStack(ctx context.Context, findings *finding.List, s
 	if len(request) > 0 {
 		plan.Offers = state.Offers(report, catalogue, next, request)
 	}
+	for i := range plan.Offers {
+		plan.Offers[i].Variables = r.providers.Variables(set.Sites...)
+	}
 	if len(set.Stacks) == 0 {
 		return &plan, nil
 	}

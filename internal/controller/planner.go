@@ -100,10 +100,13 @@ func membersOf(machines []clusterv1.Machine, group string) []clusterv1.Machine {
 	return slices.DeleteFunc(slices.Clone(machines), func(machine clusterv1.Machine) bool { return explain.GroupOf(&machine) != group })
 }
 
-// surgeOf reads a stored owner's maxSurge, which both kinds keep in one place.
+// surgeOf reads a stored owner's maxSurge, which Talos's control plane keeps where Cluster API's kinds once did.
 func surgeOf(owner *unstructured.Unstructured) int32 {
 	replicas, _, _ := unstructured.NestedInt64(owner.Object, "spec", "replicas")
-	value, _, _ := unstructured.NestedFieldNoCopy(owner.Object, "spec", "rollout", "strategy", "rollingUpdate", "maxSurge")
+	value, found, _ := unstructured.NestedFieldNoCopy(owner.Object, "spec", "rollout", "strategy", "rollingUpdate", "maxSurge")
+	if !found {
+		value, _, _ = unstructured.NestedFieldNoCopy(owner.Object, "spec", "rolloutStrategy", "rollingUpdate", "maxSurge")
+	}
 	surge, err := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(fmt.Sprint(value))), int(replicas), true)
 	if err != nil {
 		return 1

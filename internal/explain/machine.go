@@ -51,6 +51,8 @@ type Machine struct {
 
 	// Zone is the failure domain that it was made in, and Node its node's name.
 	Zone, Node string `json:"-"`
+	// Infrastructure is the name of its provider's object.
+	Infrastructure string `json:"-"`
 	// Created is when it was made, and Since when it entered its phase.
 	Created, Since time.Time `json:"-"`
 	// Silent is true while its kubelet does not report.
@@ -90,6 +92,7 @@ func Machines(objects []clusterv1.Machine, deadEnd DeadEnd) []Machine {
 		machine := Machine{
 			Name: object.Name, Group: GroupOf(&object), Version: strings.TrimPrefix(object.Spec.Version, "v"),
 			Created: object.CreationTimestamp.Time, Zone: object.Spec.FailureDomain, Node: object.Status.NodeRef.Name,
+			Infrastructure:     object.Spec.InfrastructureRef.Name,
 			CertificatesExpire: object.Status.CertificatesExpiryDate.Time,
 			Superseded:         conditionOf(object.Status.Conditions, clusterv1.MachineUpToDateCondition).Reason == clusterv1.MachineNotUpToDateReason,
 		}

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -41,14 +40,14 @@ func (l *Ledger) reserveNodes(r finding.Report, request Request, next *v1.Reserv
 			r.Error("a running cluster cannot give up "+finding.Choices(dropped)+", which its machines may have", "list those too")
 			return false
 		}
-		if room := size(wish); room < request.Machines {
+		if room := spec.CountAddresses(wish); room < request.Machines {
 			r.Error(fmt.Sprintf("these are %d addresses, and the cluster can reach %d machines while some are replaced", room, request.Machines), "list more, or use fewer machines")
 			return false
 		}
 		next.NodeAddresses = spec.Entries(wish)
 		return l.isFree(r, request, spec.Without(wish, has), "nodeAddresses", network.NodeAddresses, &l.taken)
 	}
-	lacks := request.Machines - size(has)
+	lacks := request.Machines - spec.CountAddresses(has)
 	if lacks <= 0 {
 		return true
 	}
@@ -60,7 +59,7 @@ func (l *Ledger) reserveNodes(r finding.Report, request Request, next *v1.Reserv
 	free := l.lowestFree(network.NodeAddresses, lacks, &l.taken)
 	if len(free) < lacks {
 		r.Error(fmt.Sprintf("the cluster can reach %d machines while some are replaced, and network %s has addresses left for %d",
-			request.Machines, finding.Quote(network.Name), size(has)+len(free)), "add to its nodeAddresses in the Site, or use fewer machines")
+			request.Machines, finding.Quote(network.Name), spec.CountAddresses(has)+len(free)), "add to its nodeAddresses in the Site, or use fewer machines")
 		return false
 	}
 	next.NodeAddresses = spec.Entries(spec.Addresses(slices.Concat(next.NodeAddresses, free)...))
@@ -112,11 +111,4 @@ func (l *Ledger) lowestFree(pool []string, count int, taken *netipx.IPSetBuilder
 		}
 	}
 	return addresses
-}
-
-func size(set *netipx.IPSet) (count int) {
-	for _, span := range set.Ranges() {
-		count += int(binary.BigEndian.Uint32(span.To().AsSlice())-binary.BigEndian.Uint32(span.From().AsSlice())) + 1
-	}
-	return count
 }

@@ -67,6 +67,9 @@ func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReferen
 		// Here and below it is the default, but a patch beside it fits the schema only with it.
 		controlPlane.Rollout.Strategy.Type = controlplanev1.RollingUpdateStrategyType
 	}
+	if !b.surges(*replicas) {
+		controlPlane.Rollout.Strategy.RollingUpdate.MaxSurge = new(intstr.FromInt32(0))
+	}
 	if healing.RenewCertificates && !b.infrastructure.KeepControlPlane {
 		controlPlane.Rollout.Before.CertificatesExpiryDays = renewCertificatesDaysAhead
 	}
@@ -78,7 +81,7 @@ func (b *builder) controlPlane(template clusterv1.ContractVersionedObjectReferen
 
 func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference, replicas *int32, healing spec.Healing, members map[string]string) {
 	cluster := &b.Revision.Cluster
-	group := cluster.NodeGroups[spec.FindGroup(cluster, b.group)]
+	group, surges := cluster.NodeGroups[spec.FindGroup(cluster, b.group)], b.surges(*replicas)
 	if group.Autoscale != nil && !b.Scaled.IsOutOfBounds(b.Revision, b.group) {
 		// Left out, it stays what the autoscaler set. Cluster API starts a new group at its minimum.
 		replicas = nil
@@ -104,6 +107,9 @@ func (b *builder) deployment(template clusterv1.ContractVersionedObjectReference
 		deployment.Rollout.Strategy.Type = clusterv1.RollingUpdateMachineDeploymentStrategyType
 		// The plan lists machines in this order.
 		deployment.Deletion.Order = clusterv1.OldestMachineSetDeletionOrder
+	}
+	if !surges {
+		deployment.Rollout.Strategy.RollingUpdate = clusterv1.MachineDeploymentRolloutStrategyRollingUpdate{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt32(1))}
 	}
 	b.add(DeploymentKind, names.Group(b.Key.Name, b.group), deployment)
 

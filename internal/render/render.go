@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -38,6 +39,22 @@ func (o Objects) Owner() *unstructured.Unstructured {
 	})]
 }
 
+// MachineSources returns all that machines are made from: the templates' names, and what their owners add.
+func (o Objects) MachineSources() (sources []any) {
+	for _, object := range o {
+		if strings.HasSuffix(object.GetKind(), "Template") {
+			sources = append(sources, object.GetName())
+			continue
+		}
+		for _, path := range [][]string{{"spec", "version"}, {"spec", "template", "spec", "version"}, {"spec", "kubeadmConfigSpec"}, {"spec", "controlPlaneConfig"}} {
+			if source, ok, _ := unstructured.NestedFieldNoCopy(object.Object, path...); ok {
+				sources = append(sources, source)
+			}
+		}
+	}
+	return sources
+}
+
 // Renderer renders one cluster. Its methods fail only with a *PatchError.
 type Renderer struct {
 	Key      types.NamespacedName
@@ -56,8 +73,14 @@ func (r Renderer) All() (Objects, error) {
 func (r Renderer) Compose(objectsOf func(group string) (Objects, error)) (Objects, error) {
 	b := r.builder("")
 	infrastructure := b.add(b.infrastructure.Cluster.Kind, r.Key.Name, b.infrastructure.Cluster.Spec)
+	if manager := b.infrastructure.ManagedBy; manager != "" {
+		b.objects[0].SetAnnotations(map[string]string{clusterv1.ManagedByAnnotation: manager})
+	}
 	for _, object := range b.infrastructure.More {
-		b.add(object.Kind, object.Name, object.Spec)
+		if b.add(object.Kind, object.Name, object.Spec); object.NamesCluster {
+			// Its spec is an object, so this cannot fail.
+			_ = unstructured.SetNestedField(b.objects[len(b.objects)-1].Object, r.Key.Name, "spec", "clusterName")
+		}
 	}
 	groups := []string{names.ControlPlane}
 	for _, group := range r.Revision.Cluster.NodeGroups {
@@ -77,8 +100,9 @@ func (r Renderer) Compose(objectsOf func(group string) (Objects, error)) (Object
 			Services:      clusterv1.NetworkRanges{CIDRBlocks: []string{network.Services}},
 			ServiceDomain: network.Domain,
 		},
-		InfrastructureRef: infrastructure,
-		ControlPlaneRef:   reference(ControlPlaneOf(r.Key.Name, &r.Revision.Cluster)),
+		ControlPlaneEndpoint: b.infrastructure.Endpoint,
+		InfrastructureRef:    infrastructure,
+		ControlPlaneRef:      reference(ControlPlaneOf(r.Key.Name, &r.Revision.Cluster)),
 	})
 	return b.objects, b.err
 }
@@ -143,7 +167,7 @@ func (b *builder) add(kind schema.GroupVersionKind, name string, spec any) clust
 	typed := struct {
 		metav1.TypeMeta `json:",inline"`
 		Metadata        metav1.ObjectMeta `json:"metadata"`
-		Spec            any               `json:"spec"`
+		Spec            any               `json:"spec,omitempty"`
 	}{Spec: spec, Metadata: metav1.ObjectMeta{
 		Namespace: b.Key.Namespace,
 		Name:      name,

@@ -39,7 +39,9 @@ func (b *builder) talosControlPlane(template clusterv1.ContractVersionedObjectRe
 		APIVersion: b.infrastructure.MachineTemplateKind.GroupVersion().String(), Kind: template.Kind, Namespace: b.Key.Namespace, Name: template.Name,
 	}}
 	controlPlane.Config.ControlPlane = b.talosConfig()
-	controlPlane.Rollout.Type, controlPlane.Rollout.RollingUpdate.MaxSurge = "RollingUpdate", 1
+	if controlPlane.Rollout.Type = "RollingUpdate"; b.surges(*replicas) {
+		controlPlane.Rollout.RollingUpdate.MaxSurge = 1
+	}
 	kind, name := ControlPlaneOf(b.Key.Name, &b.Revision.Cluster)
 	b.add(kind, name, controlPlane)
 }

@@ -26,10 +26,17 @@ func (c Cluster) Addons() (running, next []v1.ClusterAddonSpec) {
 // takeAddons fills in the defaults and the pins of a revision that is otherwise valid.
 func (c *resolver) takeAddons() {
 	asked := &c.Revision.Cluster.Addons
-	byDefault := c.Provider.Addons(c.Revision) != nil && c.Revision.Renderer >= firstWithAddons
+	cloud := c.Provider.Addons(c.Revision)
+	byDefault := cloud != nil && c.Revision.Renderer >= firstWithAddons
 	if byDefault && c.Running != nil && !c.Running.Cluster.Addons.Network.IsOn() && asked.Network.Enabled == nil && asked.Network.Plugin == "" {
 		// It has a network that someone else gave it.
 		asked.Network.Enabled = new(false)
+	}
+	if byDefault && cloud.CloudController.Name == "" {
+		offByDefault(&asked.CloudController)
+	}
+	if byDefault && cloud.Disks.Releases == nil && asked.Storage.DefaultType == "" {
+		offByDefault(&asked.Storage.Addon)
 	}
 	if spec.DefaultAddons(&c.Revision.Cluster, byDefault); c.Running != nil {
 		spec.ValidateAddonChange(c.report, &c.Running.Cluster.Addons.Network, &asked.Network)
@@ -39,6 +46,13 @@ func (c *resolver) takeAddons() {
 		validateOrder(c.report, planned.Addons())
 		c.keepUnmanaged()
 		c.checkAgainstSite(c.report.Field("spec.addons"), planned)
+	}
+}
+
+// offByDefault is for an add-on that the site does not have. One that is given settings is left to be refused.
+func offByDefault(addon *v1.Addon) {
+	if addon.Enabled == nil && addon.Version == "" && addon.Values == nil && len(addon.ValuesFrom) == 0 {
+		addon.Enabled = new(false)
 	}
 }
 
@@ -103,6 +117,9 @@ func (c *resolver) checkAgainstSite(r finding.Report, planned addon.Cluster) {
 	}
 	if cloud == nil {
 		return
+	}
+	if asked.Credentials != "" && cloud.Setup == nil {
+		r.Field("credentials").Error("nothing inside a cluster calls this kind of site", "leave it out")
 	}
 	if c.Running == nil {
 		warnOfGaps(r, c.Revision, cloud)

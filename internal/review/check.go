@@ -147,6 +147,7 @@ func (c *checker) cluster(ctx context.Context, cluster Cluster) {
 		}
 		if reached(ctx, connection, entry.Field(way), "the cluster") && c.inScope(ctx, entry.Field(way), cluster) {
 			cluster.recordLocations(connection.CheckCluster(ctx, found.About(ref), cluster.asAsked()))
+			cluster.countHosts(ctx, found.About(ref), connection)
 			cluster.findFacts(ctx, findings.About(ref), connection)
 		}
 		// A site that is full or down must not keep a cluster from shrinking. Where

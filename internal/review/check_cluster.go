@@ -1,13 +1,16 @@
 package review
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
+	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/plan"
+	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
@@ -54,23 +57,43 @@ func (c Cluster) recordLocations(found []v1.ImageLocation) {
 	}
 }
 
+// countHosts records which groups have to roll without surge.
+func (c Cluster) countHosts(ctx context.Context, r finding.Report, connection site.Connection) {
+	counter, ok := connection.(site.HostCounter)
+	if !ok {
+		return
+	}
+	asked := c.asAsked()
+	for _, group := range spec.Groups(&c.Revision.Cluster) {
+		if _, existed := spec.Counts(c.Running)[group]; existed && c.differs(group, render.Objects.MachineSources) {
+			asked.Rolled = append(asked.Rolled, group)
+		}
+	}
+	c.Revision.WithoutSurge = counter.CountHosts(ctx, r, asked)
+}
+
 // makesMachines errs toward yes. The plan, which knows, comes after the checks.
 func (c Cluster) makesMachines() bool {
 	if c.Running == nil || c.refresh || len(c.Replace) > 0 {
 		return true
 	}
-	running, had := c.Renderer(), spec.Counts(c.Running)
-	running.Revision = c.Running
+	had := spec.Counts(c.Running)
 	for group, count := range spec.Counts(c.Revision) {
-		if before, existed := had[group]; !existed || count > before {
-			return true
-		}
-		step := v1.RolloutStep{Group: group, Replicas: count}
-		was, wasErr := running.Step(step)
-		is, isErr := c.Renderer().Step(step)
-		if wasErr != nil || isErr != nil || !equality.Semantic.DeepEqual(was, is) {
+		if before, existed := had[group]; !existed || count > before || c.differs(group, whole) {
 			return true
 		}
 	}
 	return false
 }
+
+// differs compares a view of a group's objects as it runs and as it will, at one count and surge.
+func (c Cluster) differs(group string, view func(render.Objects) []any) bool {
+	running, step := c.Renderer(), v1.RolloutStep{Group: group, Replicas: spec.Counts(c.Revision)[group]}
+	running.Revision = new(*c.Running)
+	running.Revision.WithoutSurge = c.Revision.WithoutSurge
+	was, wasErr := running.Step(step)
+	is, isErr := c.Renderer().Step(step)
+	return wasErr != nil || isErr != nil || !equality.Semantic.DeepEqual(view(was), view(is))
+}
+
+func whole(objects render.Objects) []any { return []any{objects} }

@@ -12,6 +12,7 @@ import (
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/names"
+	"github.com/slipway-k8s/slipway/internal/site"
 	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
@@ -55,7 +56,7 @@ func (c *resolver) chooseImage(w wish) (v1.ChosenImage, bool) {
 	if own := spec.OwnImage(&c.Revision.Cluster, w.image); own != nil {
 		// Its own mistakes are reported where it is declared.
 		image := v1.ChosenImage{Name: own.Name, Spec: spec.DefaultImage(own.Spec)}
-		chosen := spec.ChooseImage(w.report, w.report, &v1.ManagedClusterSpec{Site: own.Spec.Site, Version: w.version, Image: w.image}, []*v1.NodeImage{own}, false)
+		chosen := spec.ChooseImage(w.report, w.report, &v1.ManagedClusterSpec{Site: own.Spec.Site, Version: w.version, Image: w.image}, []*v1.NodeImage{own}, "")
 		return image, chosen != nil && c.goesForward(w, versionOf(image))
 	}
 	var settled []v1.ChosenImage
@@ -78,8 +79,20 @@ func (c *resolver) chooseImage(w wish) (v1.ChosenImage, bool) {
 	return image, ok && c.goesForward(w, versionOf(image))
 }
 
-// buildsImages holds for a site without credentials, which is no cloud.
-func (c *resolver) buildsImages() bool { return c.at == nil || c.at.Spec.Credentials == "" }
+// howToGetImage is the cure for a missing one, which depends on what Slipway can do at the site.
+func (c *resolver) howToGetImage(version string) string {
+	name := c.Revision.Cluster.Site
+	if c.at != nil {
+		provider, _ := c.options.Providers.For(&c.at.Spec)
+		if _, isCloud := site.As[site.Cloud](provider); isCloud {
+			return spec.HowToDeclare(name)
+		}
+		if _, builds := site.As[site.ImageBuilder](provider); !builds && provider != nil {
+			return "give the site such an image, and add a NodeImage for it as in examples/" + provider.Kind()
+		}
+	}
+	return "add a NodeImage for it, which this builds: " + spec.HowToBuild(name, version)
+}
 
 func (c *resolver) findImage(w wish) (v1.ChosenImage, bool) {
 	find := c.findKubeadmImage
@@ -106,7 +119,7 @@ func (c *resolver) findKubeadmImage(w wish) *v1.NodeImage {
 	if c.Running != nil && w.image == "" {
 		images = successors(images, c.Running.ImageOf(w.group).Spec)
 	}
-	image := spec.ChooseImage(w.report, c.missing(w.report), &v1.ManagedClusterSpec{Site: c.Revision.Cluster.Site, Version: w.version, Image: w.image}, images, c.buildsImages())
+	image := spec.ChooseImage(w.report, c.missing(w.report), &v1.ManagedClusterSpec{Site: c.Revision.Cluster.Site, Version: w.version, Image: w.image}, images, c.howToGetImage(w.version))
 	if image == nil || !c.usableImage(w, image) {
 		return nil
 	}

@@ -49,6 +49,7 @@ func (r *Result) cluster(object *v1.ManagedCluster) {
 		c = r.resolver(object, report)
 		if resolved = c.resolve() && c.reserve(); resolved && c.Changed() {
 			routed := c.route()
+			c.checkSiteRules()
 			resolved = c.checkPatches() && routed
 		}
 	})

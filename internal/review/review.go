@@ -188,6 +188,8 @@ func (r *Result) site(report finding.Report, object *v1.Site) {
 	if _, reason := WhyNot(provider, &v1.ManagedClusterSpec{ControlPlane: v1.ControlPlane{Type: v1.ControlPlaneKamaji}}); reason != "" && settings.Kamaji != nil {
 		report.Field("spec.kamaji").Error(reason, "leave it out")
 	}
+	r.checkVariables(report.Field("spec").Field(provider.Kind()), provider, settings)
+	spec.WarnOfOtherNetworks(report.Field("spec.networks"), settings.Networks, r.options.Providers.Kinds(), provider.Kind())
 	ledger.ValidateNetworks(report.Field("spec.networks"), settings.Networks, r.options.Held.Reserved)
 
 	if stored := r.sites[object.Name]; stored != nil {
@@ -199,19 +201,28 @@ func (r *Result) site(report finding.Report, object *v1.Site) {
 }
 
 func (r *Result) image(report finding.Report, object *v1.NodeImage) {
+	before := len(r.Findings)
 	spec.ValidateImage(report, object)
+	wellFormed := !r.Findings[before:].Refused()
 	if stored := r.images[object.Name]; stored != nil {
 		spec.ValidateImageChange(report, stored, object)
 	}
 	at := r.findSite(report, object.Spec.Site)
-	if at != nil {
-		if provider, _ := r.options.Providers.For(&at.Spec); provider != nil {
-			if _, reason := WhyNot(provider, &v1.ManagedClusterSpec{Bootstrap: spec.DefaultImage(object.Spec).Bootstrap}); reason != "" {
-				report.Field("spec.os").Error(reason, "declare an image of another system")
-			}
+	if at == nil {
+		return
+	}
+	provider, _ := r.options.Providers.For(&at.Spec)
+	if provider != nil {
+		if _, reason := WhyNot(provider, &v1.ManagedClusterSpec{Bootstrap: spec.DefaultImage(object.Spec).Bootstrap}); reason != "" {
+			report.Field("spec.os").Error(reason, "declare an image of another system")
+			return
 		}
 	}
-	if at != nil && at.Spec.Credentials == "" && object.Spec.Source != (v1.ImageSource{}) {
+	if validator, ok := site.As[site.ImageValidator](provider); ok {
+		if wellFormed {
+			validator.ValidateImage(report.Field("spec"), spec.DefaultImage(object.Spec))
+		}
+	} else if at.Spec.Credentials == "" && object.Spec.Source != (v1.ImageSource{}) {
 		report.Field("spec.source").Error("site "+finding.Quote(at.Name)+" is no cloud, and takes no imports", "leave it out, and run: "+spec.BuildCommand(at.Name, object.Spec.Version))
 	}
 }

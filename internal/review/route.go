@@ -102,11 +102,9 @@ func (c *resolver) hop(group string, minor, from int) bool {
 		for m := from + 1; m <= versionOf(c.Revision.ImageOf(names.ControlPlane)).Minor; m++ {
 			steps = append(steps, spec.Version{Minor: m}.String())
 		}
-		cure := "add one, which this builds: " + spec.BuildCommand(c.Revision.Cluster.Site, version)
+		cure := c.howToGetImage(version)
 		if spec.IsTalos(&c.Revision.Cluster) {
 			cure = "add one whose Talos runs that"
-		} else if !c.buildsImages() {
-			cure = spec.HowToDeclare(c.Revision.Cluster.Site)
 		}
 		c.missing(c.report).Field("spec.version").Error(
 			fmt.Sprintf("the upgrade takes one minor at a time (%s), and the site has no usable %s/%s NodeImage for %s",

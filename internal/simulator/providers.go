@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/simulator/workload"
@@ -37,6 +39,9 @@ func (p provider) Unwrap() site.Provider { return p.Provider }
 // machine's, and Cluster API could put it in the kubeconfig before the simulator's is there.
 func (p provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
 	rendered := p.Provider.Render(revision)
+	if rendered.Endpoint = (clusterv1.APIEndpoint{}); rendered.Cluster.Spec == nil {
+		return rendered
+	}
 	var fields map[string]json.RawMessage
 	data, err := json.Marshal(rendered.Cluster.Spec)
 	if err := cmp.Or(err, json.Unmarshal(data, &fields)); err != nil {

@@ -11,10 +11,12 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // Addons is what runs inside a cluster on behalf of its cloud.
 type Addons struct {
+	// CloudController has no name at a site that has none.
 	CloudController Release
 	// NodesWait says that no node works until a cloud controller has seen it.
 	NodesWait bool
@@ -27,6 +29,19 @@ type Addons struct {
 
 	// Setup turns the workloads' credentials into what those releases read.
 	Setup func(Credentials) (Setup, error)
+}
+
+// WithoutDrivers returns those of a site that has neither a cloud controller nor a storage driver.
+func WithoutDrivers(revision *v1.ClusterRevisionSpec) *Addons {
+	return &Addons{NodeRanges: NodeRanges(revision)}
+}
+
+// NodeRanges is for the Addons of a cluster that may be on one of its Site's networks.
+func NodeRanges(revision *v1.ClusterRevisionSpec) []string {
+	if networks := revision.Site.Networks; len(networks) > 0 && networks[0].DHCP {
+		return []string{networks[0].CIDR}
+	}
+	return spec.Prefixes(revision.Reserved.NodeAddresses...)
 }
 
 // Release is a chart or a manifest that the catalogue pins.

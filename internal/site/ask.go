@@ -32,3 +32,12 @@ func Together[T any](items []T, ask func(T)) {
 
 // All is Together for questions of different kinds.
 func All(questions ...func()) { Together(questions, func(ask func()) { ask() }) }
+
+// Answers remembers what a site has said.
+type Answers struct{ byQuestion sync.Map }
+
+// Ask puts each question once. Its answer always has the same type.
+func Ask[T any](answers *Answers, question string, ask func() (T, error)) (T, error) {
+	once, _ := answers.byQuestion.LoadOrStore(question, sync.OnceValues(ask))
+	return once.(func() (T, error))()
+}

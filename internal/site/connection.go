@@ -10,12 +10,14 @@ import (
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 // Connection asks a real site. It only reads, may remember the answers, and is
 // safe for concurrent use. The specs that it is given are valid and defaulted.
 type Connection interface {
 	// Reach says why the site cannot be asked at all. The checks need it to have passed.
+	// Where only a Site's settings say whom to ask, it passes, and each check says so itself.
 	Reach(ctx context.Context) error
 
 	// CheckSite asks whether the site can run machines.
@@ -43,8 +45,15 @@ type Cluster struct {
 	Machines []explain.Machine
 	// Images lists, by group, those that it boots on the way to the revision, and last its own.
 	Images map[string][]v1.NodeImageSpec
+	// Rolled names the groups whose machines may all be replaced.
+	Rolled []string
 	// Refresh lets an image be found in another place than the recorded one.
 	Refresh bool
+}
+
+// About narrows a report about the whole ManagedCluster to one group.
+func (c Cluster) About(r finding.Report, group string) finding.Report {
+	return r.Field(spec.GroupField(&c.Revision.Cluster, group))
 }
 
 // Problem is an error that comes with its cure.
@@ -64,6 +73,14 @@ func ProblemOf(err error) Problem {
 func NotChecked(what string, err error) (problem, cure string) {
 	why := ProblemOf(err)
 	return what + " is not checked: " + why.What, why.Cure
+}
+
+// NotRead is the boot log of a machine whose site could not be asked.
+func NotRead(err error) []string { return []string{"not read: " + err.Error()} }
+
+// NotListed is the leftovers at a site that could not be asked.
+func NotListed(what string, err error) []string {
+	return []string{"any " + what + ": not checked, since " + ProblemOf(err).What}
 }
 
 var sourceAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S+:\d+->`) })

@@ -55,6 +55,8 @@ type SecretReader func(ctx context.Context, name string) (Credentials, error)
 var (
 	// ErrNoSecret says that a Secret does not exist.
 	ErrNoSecret = errors.New("no such Secret")
+	// ErrNoCredentials is what a Provider that takes none says of any Secret.
+	ErrNoCredentials = errors.New("this kind of site takes no credentials")
 	// ErrClustersSecret says that a Secret was made for one cluster, and is not for another to use.
 	ErrClustersSecret = errors.New("it was made for a cluster")
 )

@@ -43,6 +43,25 @@ type ChangeValidator interface {
 	ValidateChange(r finding.Report, running, next *v1.ClusterRevisionSpec)
 }
 
+// ImageValidator is a Provider that has rules of its own for a NodeImage, and for its source.
+type ImageValidator interface {
+	// ValidateImage is given a defaulted image that follows the common rules. The report is about its spec.
+	ValidateImage(r finding.Report, image v1.NodeImageSpec)
+}
+
+// Configurer is a Provider whose upstream manager is told of the site when it is installed, and so serves only one.
+type Configurer interface {
+	// Variables returns, by component, those that its pin in the Stack must have.
+	Variables(site *v1.SiteSpec) map[string]map[string]string
+}
+
+// HostCounter is a Connection to a site whose machines each take a whole host, as it is.
+type HostCounter interface {
+	// CountHosts asks whether enough are free, beside those of the clusters that it was asked
+	// about before, and returns the groups that have none to spare. The report is about the whole ManagedCluster.
+	CountHosts(ctx context.Context, r finding.Report, cluster Cluster) (withoutSurge []string)
+}
+
 // Sweeper is a Connection to a site at which a cluster makes things that its provider does not know of.
 type Sweeper interface {
 	// Sweep starts the deletion of those that are the cluster's own, and would keep
@@ -59,12 +78,17 @@ type Census interface {
 // ErrUnseen is for a site that is out of a manager's sight by design.
 var ErrUnseen = errors.New("this manager cannot see the site's machines")
 
-// Cloud is a Provider whose sites are reached with credentials. Only commands
+// Authenticator is a Provider whose sites are reached with credentials. Only commands
 // use it: they call the cloud from where they run, as the person who runs them.
-type Cloud interface {
+type Authenticator interface {
 	// LogIn makes the data of a Site's Secret from what the cloud handed out, and
 	// proves it. It fails with a Problem that names the stage. Missing privileges go to the report.
 	LogIn(ctx context.Context, r finding.Report, request LoginRequest) (Credentials, error)
+}
+
+// Cloud is an Authenticator that commands can also look around in.
+type Cloud interface {
+	Authenticator
 	// Images lists what machines could boot.
 	Images(ctx context.Context, login Login) ([]FoundImage, error)
 	// Survey proposes a Site, less its credentials' name, for some addresses that are free. Its doubts go to the report.

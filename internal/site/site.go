@@ -4,10 +4,12 @@
 package site
 
 import (
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	bootstrapv1 "sigs.k8s.io/cluster-api/api/bootstrap/kubeadm/v1beta2"
+	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -16,6 +18,9 @@ import (
 
 // StaleCure ends the cure for a choice that a cluster's record of its Site does not allow.
 const StaleCure = `; a running cluster sees a changed Site after "slipway upgrade --refresh"`
+
+// LeastWithoutSurge is the smallest control plane that can give up a machine before it has the next.
+const LeastWithoutSurge = 3
 
 // Provider is one kind of site. Apart from Handles and Default, its methods
 // are given defaulted specs. None does I/O: that is the job of a Connection.
@@ -67,6 +72,10 @@ type Provider interface {
 type Infrastructure struct {
 	// Cluster is the infrastructure cluster.
 	Cluster Object
+	// ManagedBy, if set, names who fills that in, and keeps its provider away from it.
+	ManagedBy string
+	// Endpoint is for a provider that takes the API's address from the Cluster, and has no field for it.
+	Endpoint clusterv1.APIEndpoint
 	// More holds other objects that the cluster's machines refer to, by their names.
 	More []NamedObject
 	// Trust, if set, is a setting that follows the cluster's credentials, and not its revision.
@@ -79,6 +88,8 @@ type Infrastructure struct {
 	MachineSpec func(group string, size v1.MachineSize) any
 	// KeepControlPlane says that the cluster would not survive a new control-plane machine, so none comes for new certificates.
 	KeepControlPlane bool
+	// NoSurge has each machine go before its successor comes, where Cluster API allows that.
+	NoSurge bool
 	// ProxiedNetwork, if the API is reached through an agent, is the path of its network's ID in the infrastructure cluster.
 	ProxiedNetwork []string
 
@@ -111,6 +122,7 @@ func (i Infrastructure) Kinds() []schema.GroupVersionKind {
 // Object is a provider's object, less the metadata that the renderer gives it.
 type Object struct {
 	Kind schema.GroupVersionKind
+	// Spec is nil for a kind that has none.
 	Spec any
 }
 
@@ -118,6 +130,8 @@ type Object struct {
 type NamedObject struct {
 	Object
 	Name string
+	// NamesCluster has the renderer fill in spec.clusterName.
+	NamesCluster bool
 }
 
 // Trust is for a provider that reads whom to trust from its objects, and not from its Secret.
@@ -161,6 +175,20 @@ func (p Providers) For(site *v1.SiteSpec) (Provider, *v1.SiteSpec) {
 // IsDeadEnd reports whether any provider takes a reason for one.
 func (p Providers) IsDeadEnd(reason, message string) bool {
 	return slices.ContainsFunc(p, func(provider Provider) bool { return provider.IsDeadEnd(reason, message) })
+}
+
+// Variables returns, by component, what some Sites ask of the Stack. It is nil if they ask nothing.
+func (p Providers) Variables(sites ...*v1.Site) (variables map[string]map[string]string) {
+	for _, at := range sites {
+		provider, settings := p.For(&at.Spec)
+		if configurer, ok := provider.(Configurer); ok {
+			if variables == nil {
+				variables = map[string]map[string]string{}
+			}
+			maps.Copy(variables, configurer.Variables(settings))
+		}
+	}
+	return variables
 }
 
 // Named returns the provider of a kind, or nil.

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"encoding/binary"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -68,6 +69,14 @@ func Entries(set *netipx.IPSet) (entries []string) {
 		}
 	}
 	return entries
+}
+
+// CountAddresses returns the size of a set.
+func CountAddresses(set *netipx.IPSet) (count int) {
+	for _, span := range set.Ranges() {
+		count += int(binary.BigEndian.Uint32(span.To().AsSlice())-binary.BigEndian.Uint32(span.From().AsSlice())) + 1
+	}
+	return count
 }
 
 // Prefixes returns the same addresses as CIDRs.

@@ -12,10 +12,11 @@ const (
 	CheckMemory  = "memory"
 	CheckStorage = "storage"
 	CheckQuota   = "quota"
+	CheckHosts   = "hosts"
 )
 
 func validateWaivers(r finding.Report, waived []string) {
-	known := []string{CheckMemory, CheckStorage, CheckQuota}
+	known := []string{CheckMemory, CheckStorage, CheckQuota, CheckHosts}
 	if validateCount(r, len(waived), len(known), "waived checks") {
 		for i, name := range waived {
 			validateChoice(r.Index(i), name, known...)

@@ -28,8 +28,8 @@ func HowToDeclare(site string) string {
 // or else its site's newest patch of its version. The kubelet comes from the
 // image, so no other version will do. An image that does not exist is reported
 // through missing; a wrong or unclear choice through r. Both are about the spec.
-// The site's images are built by Slipway, or else found there.
-func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, images []*v1.NodeImage, built bool) *v1.NodeImage {
+// The cure says how the site gets one of that version.
+func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, images []*v1.NodeImage, cure string) *v1.NodeImage {
 	asked, _ := ParseVersion(cluster.Version)
 	if cluster.Image != "" {
 		return namedImage(r.Field("image"), missing.Field("image"), cluster, asked, images)
@@ -57,10 +57,6 @@ func ChooseImage(r, missing finding.Report, cluster *v1.ManagedClusterSpec, imag
 	case 1:
 		return newest[0]
 	case 0:
-		cure := "add a NodeImage for it, which this builds: " + HowToBuild(cluster.Site, asked.String())
-		if !built {
-			cure = HowToDeclare(cluster.Site)
-		}
 		if len(atSite) > 0 {
 			cure = fmt.Sprintf("use a version that it has (%s), or %s", finding.Choices(newestFirst(atSite)), cure)
 		}

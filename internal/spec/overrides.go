@@ -45,3 +45,15 @@ func WarnOfOtherOverrides(r finding.Report, cluster *v1.ManagedClusterSpec, kind
 		warn(finding.Element("spec.nodeGroups", i), group.SiteOverrides)
 	}
 }
+
+// WarnOfOtherNetworks does the same for the blocks in a Site's networks.
+func WarnOfOtherNetworks(r finding.Report, networks []v1.SiteNetwork, kinds []string, kind string) {
+	for i, network := range networks {
+		fields := fieldsOf(reflect.ValueOf(network))
+		for _, other := range kinds {
+			if block, exists := fields[other]; exists && other != kind && !block.IsNil() {
+				r.Index(i).Field(other).Warn("this has no effect at a "+kind+" site", "leave it out")
+			}
+		}
+	}
+}

@@ -63,7 +63,7 @@ func (s State) judgePin(r finding.Report, catalogue *versions.Catalogue, name st
 		r.Error(fmt.Sprintf("the cluster has %s %s already, and Slipway changes only what it installed", name, adopted.Version),
 			"pin just that version, or leave it out; to change it, use what installed it, such as clusterctl upgrade")
 	case component.needsPods != "" && !s.Pods:
-		r.Error(fmt.Sprintf("%s needs %s, and the embedded plane runs no pods", name, component.needsPods), "leave it out of the Stack")
+		r.Error(fmt.Sprintf("%s needs %s, and the embedded plane runs no pods", name, component.needsPods), `leave it out of the Stack, or run the manager in Kubernetes with "slipway install"`)
 	case component.providers == nil && catalogue.Role(name) != "" && overridesOf(pin) != "":
 		r.Error(name+" is not a provider, so only its version is recorded", "leave out image, manifest and variables")
 	case len(component.providers) > 1 && pin.Image != "" && !IsRepository(pin.Image):

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
 	"github.com/slipway-k8s/slipway/internal/versions"
@@ -70,6 +72,9 @@ func With(spec v1.StackSpec, offer v1.StackOffer) v1.StackSpec {
 	for _, pin := range offer.Pins {
 		component := next.Components[pin.Name]
 		component.Version = pin.Version
+		if asked := offer.Variables[pin.Name]; len(asked) > 0 {
+			component.Variables = labels.Merge(asked, component.Variables)
+		}
 		next.Components[pin.Name] = component
 	}
 	return next

@@ -30,11 +30,17 @@ func NodeBinaries(t testing.TB) string {
 func binariesOf(t testing.TB, version string) string {
 	t.Helper()
 	Need(t, os.Geteuid() == 0, "real nodes need root: run make as root")
+	return KubernetesBinaries(t, version)
+}
+
+// KubernetesBinaries returns a folder with Kubernetes' own programs and etcd.
+func KubernetesBinaries(t testing.TB, version string) string {
+	t.Helper()
 	cache, err := os.UserCacheDir()
 	require.NoError(t, err)
 	dir := filepath.Join(cache, "slipway", "node-binaries", version)
 	_, err = os.Stat(filepath.Join(dir, "kubelet"))
-	Need(t, err == nil, "real nodes need binaries: run make node-binaries")
+	Need(t, err == nil, "this test needs Kubernetes' binaries: run make node-binaries")
 	return dir
 }
 

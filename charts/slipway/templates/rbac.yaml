@@ -87,6 +87,15 @@ rules:
     resourceNames: ["slipway:tenant:inspector", "slipway:tenant:viewer", "slipway:tenant:editor", "slipway:tenant:admin"]
   # A backup holds the bindings to tenants' roles.
   - {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings], verbs: [list]}
+  # The checks of Metal3, and of KubeVirt in this cluster.
+  - {apiGroups: [metal3.io], resources: [baremetalhosts], verbs: [list]}
+  - {apiGroups: [ironic.metal3.io], resources: [ironics], verbs: [list]}
+  - {apiGroups: [kubevirt.io], resources: [kubevirts, virtualmachines, virtualmachineinstances], verbs: [list]}
+  - {apiGroups: [cdi.kubevirt.io], resources: [datavolumes], verbs: [list]}
+  - {apiGroups: [k8s.cni.cncf.io], resources: [network-attachment-definitions], verbs: [list]}
+  - {apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list]}
+  - {apiGroups: [networking.k8s.io], resources: [servicecidrs], verbs: [list]}
+  - {apiGroups: [""], resources: [nodes, resourcequotas, services], verbs: [list]}
   # To see whether it runs any provider.
   - {apiGroups: [apps], resources: [deployments], verbs: [list]}
 ---

@@ -27,6 +27,9 @@ var fileNames = map[stack.Type]string{
 	stack.Infrastructure: "infrastructure-components.yaml", stack.IPAM: "ipam-components.yaml", stack.Addon: "addon-components.yaml",
 }
 
+// unlisted holds the releases of the Cluster API providers that clusterctl does not know.
+var unlisted = map[string]string{"libvirt": "https://github.com/joshuagrisham/cluster-api-provider-libvirt/releases/latest/"}
+
 // settings are clusterctl's, with a pin's variables on top.
 type settings struct {
 	config.Client
@@ -110,6 +113,8 @@ func (s settings) origin(ctx context.Context, provider stack.Provider, request c
 		location = known.URL()
 	case provider.URL != "":
 		location = provider.URL
+	case unlisted[provider.Name] != "":
+		location = unlisted[provider.Name] + file
 	default:
 		return nil, fmt.Errorf("%w; or give the pin a manifest", err)
 	}

@@ -442,6 +442,14 @@ spec:
                             type: string
                           type: array
                           x-kubernetes-list-type: atomic
+                        variables:
+                          additionalProperties:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          description: Variables holds, by component, those that the
+                            Sites ask of these pins.
+                          type: object
                       required:
                       - name
                       - pins

@@ -278,9 +278,9 @@ spec:
                           description: Site is the name of the Site that has the image.
                           type: string
                         source:
-                          description: 'Source is a file that the manager imports
-                            under the ref, when a cluster first needs it. Default:
-                            none.'
+                          description: |-
+                            Source is a file that the manager imports under the ref, when a cluster first needs it.
+                            At a Metal3 site it is required, and each host downloads it. Default: none.
                           properties:
                             sha256:
                               description: SHA256 is the checksum of the file at the
@@ -356,8 +356,9 @@ spec:
                     description: Site is the name of the Site that has the image.
                     type: string
                   source:
-                    description: 'Source is a file that the manager imports under
-                      the ref, when a cluster first needs it. Default: none.'
+                    description: |-
+                      Source is a file that the manager imports under the ref, when a cluster first needs it.
+                      At a Metal3 site it is required, and each host downloads it. Default: none.
                     properties:
                       sha256:
                         description: SHA256 is the checksum of the file at the URL,
@@ -535,9 +536,9 @@ spec:
                                     the image.
                                   type: string
                                 source:
-                                  description: 'Source is a file that the manager
-                                    imports under the ref, when a cluster first needs
-                                    it. Default: none.'
+                                  description: |-
+                                    Source is a file that the manager imports under the ref, when a cluster first needs it.
+                                    At a Metal3 site it is required, and each host downloads it. Default: none.
                                   properties:
                                     sha256:
                                       description: SHA256 is the checksum of the file
@@ -614,6 +615,13 @@ spec:
                   last taken.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              withoutSurge:
+                description: WithoutSurge names the groups for which the last checks
+                  found no spare host.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
             required:
             - cluster
             - id

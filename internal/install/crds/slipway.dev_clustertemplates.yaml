@@ -835,6 +835,39 @@ spec:
               controlPlane:
                 description: ControlPlane describes what runs the API server and etcd.
                 properties:
+                  kubevirt:
+                    description: KubeVirt narrows the host nodes and chooses the storage
+                      class.
+                    properties:
+                      nodeSelector:
+                        additionalProperties:
+                          type: string
+                        description: NodeSelector holds labels that a host node must
+                          have. A cluster's and a group's add to the Site's.
+                        type: object
+                      storageClass:
+                        description: StorageClass holds the disks. A Site's default
+                          is the host cluster's.
+                        type: string
+                    type: object
+                  libvirt:
+                    description: Libvirt chooses among the pools that the Site allows.
+                    properties:
+                      storagePool:
+                        description: StoragePool is the name of a pool of files. A
+                          Site's default is "default".
+                        type: string
+                    type: object
+                  metal3:
+                    description: Metal3 narrows the hosts.
+                    properties:
+                      hostSelector:
+                        additionalProperties:
+                          type: string
+                        description: HostSelector holds labels that a host must have.
+                          A cluster's and a group's add to the Site's.
+                        type: object
+                    type: object
                   openstack:
                     description: OpenStack changes what the Site allows. A group takes
                       only the settings of machines.
@@ -996,6 +1029,15 @@ spec:
                       or up to 7 pods, by default 2.
                     format: int32
                     type: integer
+                  sidero:
+                    description: Sidero chooses among the server classes that the
+                      Site allows.
+                    properties:
+                      serverClass:
+                        description: ServerClass is the name of one. A Site's default
+                          is "any".
+                        type: string
+                    type: object
                   size:
                     description: Size is the size of each machine.
                     properties:
@@ -1180,6 +1222,39 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+              kubevirt:
+                description: KubeVirt narrows the host nodes and chooses the storage
+                  class.
+                properties:
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector holds labels that a host node must have.
+                      A cluster's and a group's add to the Site's.
+                    type: object
+                  storageClass:
+                    description: StorageClass holds the disks. A Site's default is
+                      the host cluster's.
+                    type: string
+                type: object
+              libvirt:
+                description: Libvirt chooses among the pools that the Site allows.
+                properties:
+                  storagePool:
+                    description: StoragePool is the name of a pool of files. A Site's
+                      default is "default".
+                    type: string
+                type: object
+              metal3:
+                description: Metal3 narrows the hosts.
+                properties:
+                  hostSelector:
+                    additionalProperties:
+                      type: string
+                    description: HostSelector holds labels that a host must have.
+                      A cluster's and a group's add to the Site's.
+                    type: object
+                type: object
               network:
                 description: Network holds the cluster's addresses.
                 properties:
@@ -1246,11 +1321,44 @@ spec:
                     image:
                       description: Image names a NodeImage for this group alone.
                       type: string
+                    kubevirt:
+                      description: KubeVirt narrows the host nodes and chooses the
+                        storage class.
+                      properties:
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: NodeSelector holds labels that a host node
+                            must have. A cluster's and a group's add to the Site's.
+                          type: object
+                        storageClass:
+                          description: StorageClass holds the disks. A Site's default
+                            is the host cluster's.
+                          type: string
+                      type: object
                     labels:
                       additionalProperties:
                         type: string
                       description: Labels are kept on each node. Changing them replaces
                         no machine.
+                      type: object
+                    libvirt:
+                      description: Libvirt chooses among the pools that the Site allows.
+                      properties:
+                        storagePool:
+                          description: StoragePool is the name of a pool of files.
+                            A Site's default is "default".
+                          type: string
+                      type: object
+                    metal3:
+                      description: Metal3 narrows the hosts.
+                      properties:
+                        hostSelector:
+                          additionalProperties:
+                            type: string
+                          description: HostSelector holds labels that a host must
+                            have. A cluster's and a group's add to the Site's.
+                          type: object
                       type: object
                     name:
                       description: Name becomes part of the name of each node.
@@ -1421,6 +1529,15 @@ spec:
                       description: 'Role gives each node the label node-role.kubernetes.io/ROLE.
                         Default: worker.'
                       type: string
+                    sidero:
+                      description: Sidero chooses among the server classes that the
+                        Site allows.
+                      properties:
+                        serverClass:
+                          description: ServerClass is the name of one. A Site's default
+                            is "any".
+                          type: string
+                      type: object
                     size:
                       description: Size is the size of each machine.
                       properties:
@@ -1739,6 +1856,15 @@ spec:
                       dashes.
                     type: object
                 type: object
+              sidero:
+                description: Sidero chooses among the server classes that the Site
+                  allows.
+                properties:
+                  serverClass:
+                    description: ServerClass is the name of one. A Site's default
+                      is "any".
+                    type: string
+                type: object
               site:
                 description: |-
                   Site is the name of the Site where the machines run. It is required, here
@@ -1808,7 +1934,7 @@ spec:
                 type: object
               waivedChecks:
                 description: 'WaivedChecks names capacity checks that only warn: memory,
-                  storage, quota.'
+                  storage, quota, hosts.'
                 items:
                   type: string
                 type: array

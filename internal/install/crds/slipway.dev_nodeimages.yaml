@@ -79,8 +79,9 @@ spec:
                 description: Site is the name of the Site that has the image.
                 type: string
               source:
-                description: 'Source is a file that the manager imports under the
-                  ref, when a cluster first needs it. Default: none.'
+                description: |-
+                  Source is a file that the manager imports under the ref, when a cluster first needs it.
+                  At a Metal3 site it is required, and each host downloads it. Default: none.
                 properties:
                   sha256:
                     description: SHA256 is the checksum of the file at the URL, in

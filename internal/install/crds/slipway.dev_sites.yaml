@@ -117,6 +117,75 @@ spec:
                       Default: the cluster that the manager runs in.
                     type: string
                 type: object
+              kubevirt:
+                description: KubeVirt runs machines as VMs in the manager's cluster
+                  or another.
+                properties:
+                  allowedStorageClasses:
+                    description: 'AllowedStorageClasses lists others that a cluster
+                      or group may choose. Default: none.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  namespace:
+                    description: 'Namespace holds the VMs. It is required with a server.
+                      Default: each cluster''s own.'
+                    type: string
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector holds labels that a host node must have.
+                      A cluster's and a group's add to the Site's.
+                    type: object
+                  server:
+                    description: |-
+                      Server is the URL of the host cluster's API, whose kubeconfig is in the
+                      Site's credentials. Default: the cluster that the manager runs in.
+                    type: string
+                  serviceType:
+                    description: |-
+                      ServiceType is that of the Service before each API server, at a Site without
+                      networks: LoadBalancer or ClusterIP. Default: LoadBalancer.
+                    type: string
+                  storageClass:
+                    description: StorageClass holds the disks. A Site's default is
+                      the host cluster's.
+                    type: string
+                type: object
+              libvirt:
+                description: Libvirt runs machines as VMs on one libvirt host. It
+                  is for labs.
+                properties:
+                  allowedStoragePools:
+                    description: 'AllowedStoragePools lists others that a cluster
+                      or group may choose. Default: none.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  maxMemoryPercent:
+                    description: |-
+                      MaxMemoryPercent is how much of the host's memory its running VMs may be
+                      given together. Over 100, memory is overcommitted. Default: 100.
+                    format: int32
+                    type: integer
+                  network:
+                    description: Network is the name of a virtual network with libvirt's
+                      own DHCP. A Site's default is "default".
+                    type: string
+                  storagePool:
+                    description: StoragePool is the name of a pool of files. A Site's
+                      default is "default".
+                    type: string
+                  uri:
+                    description: |-
+                      URI is the daemon's, as qemu+tcp://HOST/system. The provider knows no
+                      authentication, and serves one URI for the whole manager.
+                    type: string
+                required:
+                - uri
+                type: object
               local:
                 description: |-
                   Local runs machines as system containers on the manager's own host. It
@@ -166,6 +235,34 @@ spec:
                     type: string
                 required:
                 - publicURL
+                type: object
+              metal3:
+                description: Metal3 runs machines on BareMetalHosts. It needs the
+                  manager in Kubernetes.
+                properties:
+                  hostSelector:
+                    additionalProperties:
+                      type: string
+                    description: HostSelector holds labels that a host must have.
+                      A cluster's and a group's add to the Site's.
+                    type: object
+                  interface:
+                    description: Interface names a network card as inspection found
+                      it. Only a network with DHCP can do without.
+                    type: string
+                  mtu:
+                    description: 'MTU is the largest packet. Default: 1500.'
+                    format: int32
+                    type: integer
+                  surge:
+                    description: |-
+                      Surge lets a rollout take a spare host, where there is one, before it gives
+                      one back. Without, each machine goes before its successor comes. Default: true.
+                    type: boolean
+                  vlan:
+                    description: 'VLAN is the tag. Default: none.'
+                    format: int32
+                    type: integer
                 type: object
               networks:
                 description: Networks says where Slipway hands out addresses. A cluster
@@ -231,6 +328,42 @@ spec:
                     gateway:
                       description: Gateway is the machines' default route.
                       type: string
+                    kubevirt:
+                      description: KubeVirt says how VMs reach this network. A KubeVirt
+                        site needs it.
+                      properties:
+                        attachment:
+                          description: Attachment is a NetworkAttachmentDefinition,
+                            as NAME in the VMs' namespace or NAMESPACE/NAME.
+                          type: string
+                      required:
+                      - attachment
+                      type: object
+                    libvirt:
+                      description: Libvirt overrides the Site's network.
+                      properties:
+                        network:
+                          description: Network is the name of a virtual network with
+                            libvirt's own DHCP. A Site's default is "default".
+                          type: string
+                      type: object
+                    metal3:
+                      description: Metal3 takes the place of the Site's interface,
+                        VLAN and MTU.
+                      properties:
+                        interface:
+                          description: Interface names a network card as inspection
+                            found it. Only a network with DHCP can do without.
+                          type: string
+                        mtu:
+                          description: 'MTU is the largest packet. Default: 1500.'
+                          format: int32
+                          type: integer
+                        vlan:
+                          description: 'VLAN is the tag. Default: none.'
+                          format: int32
+                          type: integer
+                      type: object
                     name:
                       description: Name is what clusters call it in spec.network.name.
                       type: string
@@ -574,6 +707,35 @@ spec:
                     type: boolean
                 required:
                 - mirror
+                type: object
+              sidero:
+                description: Sidero runs Talos on Sidero Metal's servers. It needs
+                  the manager in Kubernetes.
+                properties:
+                  allowedServerClasses:
+                    description: 'AllowedServerClasses lists others that a cluster
+                      or group may choose. Default: none.'
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  installDisk:
+                    description: 'InstallDisk is the device that Talos is installed
+                      on. A patch of the Server or its class wins. Default: /dev/sda.'
+                    type: string
+                  interface:
+                    description: 'Interface names the card that holds the API''s virtual
+                      IP. Default: a server''s only one.'
+                    type: string
+                  serverClass:
+                    description: ServerClass is the name of one. A Site's default
+                      is "any".
+                    type: string
+                  surge:
+                    description: |-
+                      Surge lets a rollout take a spare host, where there is one, before it gives
+                      one back. Without, each machine goes before its successor comes. Default: true.
+                    type: boolean
                 type: object
               vsphere:
                 description: VSphere runs machines as VMs of a vCenter.

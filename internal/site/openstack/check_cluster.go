@@ -64,7 +64,7 @@ func (c *connection) checkNames(ctx context.Context, r finding.Report, cluster s
 			return
 		}
 	}
-	if _, twice := c.answers.LoadOrStore("name "+own, true); twice {
+	if _, twice := c.named.LoadOrStore(own, true); twice {
 		taken("another of these clusters would also make the security group " + own)
 	}
 }

@@ -47,8 +47,9 @@ type connection struct {
 
 	opening sync.Once
 	session session
-	// answers maps a question to a function that returns its answer.
-	answers sync.Map
+	answers site.Answers
+	// named holds the names that the clusters so far would give things.
+	named sync.Map
 
 	// promised is what the clusters that were checked so far would take of each quota.
 	promised sync.Map
@@ -124,14 +125,13 @@ func (c *connection) call(ctx context.Context, of service, requests func(*gopher
 
 // ask remembers an answer under a question, which always has the same type.
 func ask[T any](ctx context.Context, c *connection, of service, question string, get func(*gophercloud.ServiceClient) (T, error)) (T, error) {
-	once, _ := c.answers.LoadOrStore(question, sync.OnceValues(func() (answer T, _ error) {
+	return site.Ask(&c.answers, question, func() (answer T, _ error) {
 		err := c.call(ctx, of, func(client *gophercloud.ServiceClient) (err error) {
 			answer, err = get(client)
 			return err
 		})
 		return answer, err
-	}))
-	return once.(func() (T, error))()
+	})
 }
 
 // list is ask for all the pages of a list.

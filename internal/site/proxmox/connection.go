@@ -28,8 +28,7 @@ type connection struct {
 
 	opening sync.Once
 	session session
-	// replies maps a path to a function that returns its reply.
-	replies sync.Map
+	replies site.Answers
 
 	// promised is what the clusters that were checked so far would take: by host for memory, and by spaceKey for storage.
 	promised site.Promises
@@ -75,14 +74,13 @@ func httpClient(authority []byte) *http.Client {
 
 // get returns the reply to a path, or a site.Problem. A path always has the same type.
 func get[T any](ctx context.Context, c *connection, path string) (T, error) {
-	once, _ := c.replies.LoadOrStore(path, sync.OnceValues(func() (reply T, _ error) {
+	return site.Ask(&c.replies, path, func() (reply T, _ error) {
 		data, err := c.call(ctx, path)
 		if err == nil && len(data) > 0 && json.Unmarshal(data, &reply) != nil {
 			err = notProxmox(path)
 		}
 		return reply, err
-	}))
-	return once.(func() (T, error))()
+	})
 }
 
 func (c *connection) call(ctx context.Context, path string) (json.RawMessage, error) {

@@ -48,8 +48,9 @@ func Classes(driver site.Driver) (names []string) {
 func (s suite) cloudControllerFitsKubelets(t *testing.T) {
 	revision := s.revision(t)
 	addons := s.provider.Addons(revision)
-	if addons == nil {
-		t.Skip("the site has no cloud controller")
+	if addons == nil || addons.CloudController.Name == "" {
+		require.NotContains(t, encode(t, s.provider.Render(revision).Registration), "cloud-provider", "the nodes would wait for ever")
+		return
 	}
 	require.Contains(t, encode(t, addons.CloudController.Values), revision.ID, "two clusters would take each other's load balancers")
 	require.Contains(t, Classes(addons.Disks), addons.Disks.Default+"*", "no class is the default")

@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/render"
+	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 const mirror, proxy = "mirror.example.org/cache", "http://proxy.example.org:3128"
@@ -38,6 +39,14 @@ func (s suite) refreshTakesEgress(t *testing.T) {
 }
 
 func (s suite) egressReachesEveryMachine(t *testing.T) {
+	if revision := s.revision(t); spec.IsTalos(&revision.Cluster) {
+		revision.Site = withEgress(revision.Site)
+		rendered := encode(t, s.render(t, revision))
+		for _, text := range []string{proxy, "time.example.org", "TrustedRootsConfig", "mirror.example.org/v2/cache/factory.talos.dev"} {
+			require.GreaterOrEqual(t, strings.Count(rendered, text), 3, text)
+		}
+		return
+	}
 	for system, store := range map[string]string{
 		"debian": "/usr/local/share/ca-certificates/", "ubuntu": "/usr/local/share/ca-certificates/",
 		"rocky": "/etc/pki/ca-trust/source/anchors/", "flatcar": "/etc/ssl/certs/",

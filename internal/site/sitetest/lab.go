@@ -1,12 +1,16 @@
 package sitetest
 
 import (
+	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
@@ -34,13 +38,58 @@ type Lab struct {
 
 // NewLab has the cluster prod, which peaks at 4 + 3 machines.
 func NewLab(t testing.TB, provider site.Provider, at *v1.Site, image *v1.NodeImage) *Lab {
+	version, bootstrap := bootOf(image)
 	cluster := &v1.ManagedCluster{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "prod"}, Spec: v1.ManagedClusterSpec{
-		Site: at.Name, Version: image.Spec.Version, ControlPlane: v1.ControlPlane{Replicas: new(int32(3))},
+		Site: at.Name, Version: version, Bootstrap: bootstrap, ControlPlane: v1.ControlPlane{Replicas: new(int32(3))},
 		NodeGroups: []v1.NodeGroup{{Name: "web", Replicas: new(int32(2))}},
 	}}
 	return &Lab{T: t, Provider: provider, Site: at, Image: image, Cluster: cluster, Web: &cluster.Spec.NodeGroups[0], Held: review.Held{
 		Running: map[v1.ObjectRef]*v1.ClusterRevisionSpec{}, Reserved: map[v1.ObjectRef]v1.Reservation{}, Machines: map[v1.ObjectRef][]explain.Machine{},
 	}}
+}
+
+// bootOf returns what a cluster asks for to get an image.
+func bootOf(image *v1.NodeImage) (version, bootstrap string) {
+	if image.Spec.OS == v1.BootstrapTalos {
+		return "1.34", v1.BootstrapTalos
+	}
+	return image.Spec.Version, ""
+}
+
+// ExampleLab is NewLab for the Site and first image in a folder's site.yaml.
+func ExampleLab(t testing.TB, providers site.Providers, folder string) *Lab {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(folder, "site.yaml"))
+	require.NoError(t, err)
+	reader := spec.Reader{Namespace: metav1.NamespaceDefault}
+	reader.ReadFile("site.yaml", data)
+	provider, _ := providers.For(&reader.Set.Sites[0].Spec)
+	return NewLab(t, provider, reader.Set.Sites[0], reader.Set.Images[0])
+}
+
+// Edit is YAML to lay over a Lab's specs. Network is its Site's first, and Web its cluster's group.
+type Edit struct{ Site, Network, Image, Cluster, Web string }
+
+// Apply makes an edit.
+func (l *Lab) Apply(edit Edit) *Lab {
+	l.T.Helper()
+	lay := func(text string, over any) {
+		require.NoError(l.T, yaml.UnmarshalStrict([]byte(cmp.Or(text, "{}")), over), text)
+	}
+	if edit.Network != "" {
+		lay(edit.Network, &l.Site.Spec.Networks[0])
+	}
+	lay(edit.Site, &l.Site.Spec)
+	lay(edit.Image, &l.Image.Spec)
+	lay(edit.Web, l.Web)
+	lay(edit.Cluster, &l.Cluster.Spec)
+	return l
+}
+
+// Refuses wants a review to find one error for each text, in order, whatever it warns of.
+func (l *Lab) Refuses(want ...string) {
+	l.T.Helper()
+	RequireFindings(l.T, l.Review(l.T.Context()).Findings.Errors(), want...)
 }
 
 // Review judges the documents as a plan does.

@@ -105,16 +105,9 @@ func RequireFit(t *testing.T, objects render.Objects, crdFolders ...string) {
 }
 
 // MachineSources is all that a cluster's machines are made from.
-func MachineSources(t *testing.T, cluster review.Cluster) (sources []any) {
+func MachineSources(t *testing.T, cluster review.Cluster) []any {
 	t.Helper()
 	objects, err := cluster.Renderer().All()
 	require.NoError(t, err)
-	for _, object := range objects {
-		if config, ok, _ := unstructured.NestedMap(object.Object, "spec", "kubeadmConfigSpec"); ok {
-			sources = append(sources, config)
-		} else if strings.HasSuffix(object.GetKind(), "Template") {
-			sources = append(sources, object.GetName())
-		}
-	}
-	return sources
+	return objects.MachineSources()
 }

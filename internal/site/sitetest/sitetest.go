@@ -2,6 +2,7 @@
 package sitetest
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -24,7 +25,7 @@ import (
 )
 
 // Run checks a provider, given a valid Site of its kind that allows the default
-// namespace, and a valid NodeImage there. It opens no Connection. CRDs
+// namespace, and a valid NodeImage there. It asks the site nothing. CRDs
 // that Slipway does not install itself are looked for in crdFolders.
 func Run(t *testing.T, provider site.Provider, sample *v1.Site, image *v1.NodeImage, crdFolders ...string) {
 	t.Helper()
@@ -52,10 +53,11 @@ type suite struct {
 
 func (s suite) review(t *testing.T, kubelet v1.Kubelet) *review.Result {
 	t.Helper()
+	version, bootstrap := bootOf(s.image)
 	cluster := &v1.ManagedCluster{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: "sample"},
 		Spec: v1.ManagedClusterSpec{
-			Site: s.site.Name, Version: s.image.Spec.Version, Kubelet: kubelet,
+			Site: s.site.Name, Version: version, Bootstrap: bootstrap, Kubelet: kubelet,
 			ControlPlane: v1.ControlPlane{Replicas: new(int32(3))},
 			NodeGroups: []v1.NodeGroup{
 				{Name: "plain"},
@@ -133,10 +135,15 @@ func (s suite) machineFollowsRequest(t *testing.T) {
 		return encode(t, s.provider.Render(revision).MachineSpec("plain", v1.MachineSize{CPU: &cpu, Memory: memory}))
 	}
 	plain := machine(2, "4Gi")
-	require.NotEqual(t, plain, machine(4, "4Gi"), "cpu is ignored")
-	require.NotEqual(t, plain, machine(2, "8Gi"), "memory is ignored")
+	_, takesWholeHosts := s.provider.Connect(nil).(site.HostCounter)
+	require.Equal(t, takesWholeHosts, plain == machine(4, "4Gi"), "cpu belongs in the template of a VM, and of nothing else")
+	require.Equal(t, takesWholeHosts, plain == machine(2, "8Gi"), "so does memory")
 	require.Equal(t, plain, machine(2, "4096Mi"), "respelling a size would replace machines")
-	require.Contains(t, plain, strings.Trim(encode(t, s.image.Spec.Ref), `"`))
+	if site.TalosOf(s.provider, revision).InstallDisk != "" {
+		require.Contains(t, encode(t, s.render(t, revision)), render.TalosInstaller(revision.Image.Talos))
+	} else {
+		require.Contains(t, plain, strings.Trim(encode(t, cmp.Or(s.image.Spec.Source.URL, s.image.Spec.Ref)), `"`))
+	}
 }
 
 func (s suite) objectsFitCRDs(t *testing.T) { s.requireFit(t, s.render(t, s.revision(t))) }

@@ -12,7 +12,6 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/site"
-	"github.com/slipway-k8s/slipway/internal/spec"
 )
 
 const (
@@ -56,16 +55,13 @@ func (Provider) Addons(revision *v1.ClusterRevisionSpec) *site.Addons {
 	values.DaemonSet.CommandLine.Flags.ClusterName = revision.ID
 	addons := &site.Addons{
 		CloudController: site.Release{Name: "vsphere-cloud-controller", Component: "vsphere-cpi-chart", Values: values}, NodesWait: true,
-		NodeRanges: spec.Prefixes(revision.Reserved.NodeAddresses...),
+		NodeRanges: site.NodeRanges(revision),
 		Disks: site.Driver{
 			// Its controller wants three control-plane nodes, each to itself.
 			Releases:    []site.Release{{Name: "vsphere-csi", Component: "vsphere-csi", Namespace: driverNamespace, MaxReplicas: *revision.Cluster.ControlPlane.Replicas}},
 			Provisioner: "csi.vsphere.vmware.com", Default: revision.Facts.DefaultDiskType,
 		},
 		Setup: func(credentials site.Credentials) (site.Setup, error) { return workloadSetup(revision, credentials) },
-	}
-	if network := revision.Site.Networks[0]; network.DHCP {
-		addons.NodeRanges = []string{network.CIDR}
 	}
 	if addons.Disks.Default == "" {
 		addons.Disks.Types = []site.StorageType{{}}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/vmware/govmomi/vim25/methods"
 	"github.com/vmware/govmomi/vim25/types"
@@ -22,8 +21,7 @@ const (
 // connection implements site.Connection. It asks each question once.
 type connection struct {
 	door
-	// answers maps a question to a function that returns its answer.
-	answers sync.Map
+	answers site.Answers
 	// promised is what the clusters that were checked so far would take, by the ID of what they take it from.
 	promised site.Promises
 }
@@ -43,14 +41,13 @@ func (c *connection) Reach(ctx context.Context) error {
 
 // ask remembers the answer to a question, which always has the same type.
 func ask[T any](ctx context.Context, c *connection, question string, calls func(*session) (T, error)) (T, error) {
-	once, _ := c.answers.LoadOrStore(question, sync.OnceValues(func() (answer T, _ error) {
+	return site.Ask(&c.answers, question, func() (answer T, _ error) {
 		err := c.use(ctx, func(s *session) (err error) {
 			answer, err = calls(s)
 			return err
 		})
 		return answer, err
-	}))
-	return once.(func() (T, error))()
+	})
 }
 
 // properties are those of one object, by their paths. One that is unset or hidden is missing.

@@ -3,14 +3,13 @@ package vsphere
 import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	clusterv1 "sigs.k8s.io/cluster-api/api/core/v1beta2"
+
+	"github.com/slipway-k8s/slipway/internal/site/ippool"
 )
 
-// The parts of the providers' APIs that Slipway sets.
+// The parts of the provider's API that Slipway sets.
 
-var (
-	infrastructure  = schema.GroupVersion{Group: "infrastructure.cluster.x-k8s.io", Version: "v1beta2"}
-	addressPoolKind = schema.GroupVersionKind{Group: "ipam.cluster.x-k8s.io", Version: "v1alpha2", Kind: "InClusterIPPool"}
-)
+var infrastructure = schema.GroupVersion{Group: "infrastructure.cluster.x-k8s.io", Version: "v1beta2"}
 
 type clusterSpec struct {
 	Server               string                `json:"server"`
@@ -20,15 +19,8 @@ type clusterSpec struct {
 }
 
 type objectRef struct {
-	APIGroup string `json:"apiGroup,omitempty"`
-	Kind     string `json:"kind"`
-	Name     string `json:"name"`
-}
-
-type addressPoolSpec struct {
-	Addresses []string `json:"addresses"`
-	Prefix    int      `json:"prefix"`
-	Gateway   string   `json:"gateway"`
+	Kind string `json:"kind"`
+	Name string `json:"name"`
 }
 
 type machineSpec struct {
@@ -54,8 +46,8 @@ type machineNetwork struct {
 }
 
 type networkDevice struct {
-	NetworkName        string      `json:"networkName"`
-	DHCP4              bool        `json:"dhcp4"`
-	AddressesFromPools []objectRef `json:"addressesFromPools,omitempty"`
-	Nameservers        []string    `json:"nameservers,omitempty"`
+	NetworkName        string       `json:"networkName"`
+	DHCP4              bool         `json:"dhcp4"`
+	AddressesFromPools []ippool.Ref `json:"addressesFromPools,omitempty"`
+	Nameservers        []string     `json:"nameservers,omitempty"`
 }

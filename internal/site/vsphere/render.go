@@ -1,12 +1,12 @@
 package vsphere
 
 import (
-	"net/netip"
 	"strings"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/names"
 	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/ippool"
 	"github.com/slipway-k8s/slipway/internal/site/kubevip"
 )
 
@@ -33,25 +33,17 @@ func (Provider) Render(revision *v1.ClusterRevisionSpec) site.Infrastructure {
 		MachineTemplateKind: infrastructure.WithKind("VSphereMachineTemplate"),
 		MachineSpec:         func(group string, size v1.MachineSize) any { return machineOf(revision, group, size) },
 	}
-	// The pool outlasts a move to DHCP, since older machines still hold its addresses.
-	if network, addresses := revision.Site.Networks[0], revision.Reserved.NodeAddresses; len(addresses) > 0 {
-		subnet, _ := netip.ParsePrefix(network.CIDR)
-		rendered.More = []site.NamedObject{{Name: addressPoolName(revision), Object: site.Object{
-			Kind: addressPoolKind, Spec: addressPoolSpec{Addresses: addresses, Prefix: subnet.Bits(), Gateway: network.Gateway},
-		}}}
-	}
+	ippool.Add(&rendered, revision)
 	addBootstrap(&rendered, revision)
 	return rendered
 }
-
-func addressPoolName(revision *v1.ClusterRevisionSpec) string { return "node-addresses-" + revision.ID }
 
 func machineOf(revision *v1.ClusterRevisionSpec, group string, size v1.MachineSize) machineSpec {
 	settings, network, place := revision.Site.VSphere, revision.Site.Networks[0], locationOf(revision, group)
 	device := networkDevice{NetworkName: networkKind.spell(settings, portGroupOf(settings, network)), DHCP4: network.DHCP}
 	if !network.DHCP {
 		device.Nameservers = network.DNS
-		device.AddressesFromPools = []objectRef{{APIGroup: addressPoolKind.Group, Kind: addressPoolKind.Kind, Name: addressPoolName(revision)}}
+		device.AddressesFromPools = []ippool.Ref{ippool.Of(revision)}
 	}
 	machine := machineSpec{
 		Template: templateKind.spell(settings, revision.Image.Ref), CloneMode: "fullClone",

@@ -37,9 +37,7 @@ func (Provider) ValidateCluster(r finding.Report, at *v1.SiteSpec, cluster *v1.M
 			r.Field("files").Index(i).Field("path").Error("Slipway writes this file on Flatcar", "choose another path")
 		}
 	}
-	if len(at.Networks) == 1 && at.Networks[0].DHCP && len(cluster.Network.NodeAddresses) > 0 {
-		r.Field("network.nodeAddresses").Error("machines on network "+finding.Quote(at.Networks[0].Name)+" take their addresses from DHCP", "leave it out")
-	}
+	site.RefuseAddressesWithDHCP(r, at, cluster)
 }
 
 // ValidateHosted implements site.HostedProvider. The provider only needs to be told the endpoint.

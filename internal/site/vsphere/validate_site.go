@@ -11,16 +11,15 @@ import (
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
+	"github.com/slipway-k8s/slipway/internal/site"
+	"github.com/slipway-k8s/slipway/internal/site/ippool"
 )
 
-const (
-	maxEntries    = 64
-	maxPathLength = 512
-)
+const maxPathLength = 512
 
 // ValidateSite implements site.Provider.
-func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
-	settings, block := site.VSphere, r.Field("vsphere")
+func (Provider) ValidateSite(r finding.Report, at *v1.SiteSpec) {
+	settings, block := at.VSphere, r.Field("vsphere")
 	if _, err := serverOf(settings.Server); err != nil {
 		block.Field("server").Error(err.Error(), serverCure)
 	}
@@ -37,9 +36,9 @@ func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
 	}
 	validateLocation(block, settings, settings.VSphereLocation)
 	for _, s := range settingsOf(settings, settings.VSphereLocation) {
-		if at := block.Field(s.allowedField); validateLength(at, len(s.allowed)) {
+		if list := block.Field(s.allowedField); site.ValidateCount(list, len(s.allowed)) {
 			for i, reference := range s.allowed {
-				validateReference(at.Index(i), settings, s.kind, reference)
+				validateReference(list.Index(i), settings, s.kind, reference)
 			}
 		}
 	}
@@ -47,14 +46,14 @@ func (Provider) ValidateSite(r finding.Report, site *v1.SiteSpec) {
 	if percent := *settings.MaxMemoryPercent; percent < 10 || percent > 1000 {
 		block.Field("maxMemoryPercent").Error(fmt.Sprintf("%d is out of range", percent), "use 10 to 1000, or leave it out")
 	}
-	if site.Credentials == "" {
+	if at.Credentials == "" {
 		r.Field("credentials").Error("a vSphere site needs credentials", `give a name for the Secret that "slipway site login" makes, such as the Site's own`)
 	}
-	validateNetworks(r, site)
+	validateNetworks(r, at)
 }
 
 func validateZones(r finding.Report, settings *v1.VSphereSite) {
-	if !validateLength(r, len(settings.Zones)) {
+	if !site.ValidateCount(r, len(settings.Zones)) {
 		return
 	}
 	for i, zone := range settings.Zones {
@@ -68,27 +67,18 @@ func validateZones(r finding.Report, settings *v1.VSphereSite) {
 	}
 }
 
-func validateNetworks(r finding.Report, site *v1.SiteSpec) {
-	settings := site.VSphere
-	if len(site.Networks) == 0 {
-		r.Field("networks").Error("a vSphere site needs a network, for its clusters' virtual IPs",
-			"add one, with name, cidr, gateway, dns, endpointAddresses, and nodeAddresses or dhcp: true")
-	}
-	for i, network := range site.Networks {
-		at := r.Field("networks").Index(i)
-		if len(network.EndpointAddresses) == 0 {
-			at.Field("endpointAddresses").Error("each cluster needs a virtual IP for its API", "list addresses that nothing else uses, outside any DHCP range")
-		}
-		if network.DHCP == (len(network.NodeAddresses) > 0) {
-			at.Field("nodeAddresses").Error("machines take their addresses either from this list or from DHCP", "give exactly one of nodeAddresses and dhcp: true")
-		}
+func validateNetworks(r finding.Report, at *v1.SiteSpec) {
+	settings := at.VSphere
+	site.ValidateVirtualIPs(r, at)
+	ippool.Validate(r, at)
+	for i, network := range at.Networks {
 		if network.VSphere != nil && network.VSphere.Network != "" {
-			validateReference(at.Field("vsphere.network"), settings, networkKind, network.VSphere.Network)
+			validateReference(r.Field("networks").Index(i).Field("vsphere.network"), settings, networkKind, network.VSphere.Network)
 		}
 	}
 	if settings.Network != "" {
 		validateReference(r.Field("vsphere.network"), settings, networkKind, settings.Network)
-	} else if slices.ContainsFunc(site.Networks, func(network v1.SiteNetwork) bool { return portGroupOf(settings, network) == "" }) {
+	} else if slices.ContainsFunc(at.Networks, func(network v1.SiteNetwork) bool { return portGroupOf(settings, network) == "" }) {
 		r.Field("vsphere.network").Error("a port group is required", "name the one that machines are plugged into, such as VM Network")
 	}
 }
@@ -99,13 +89,6 @@ func validateLocation(r finding.Report, settings *v1.VSphereSite, location v1.VS
 			validateReference(r.Field(s.field), settings, s.kind, s.value)
 		}
 	}
-}
-
-func validateLength(r finding.Report, entries int) bool {
-	if entries > maxEntries {
-		r.Error(fmt.Sprintf("there are %d entries", entries), fmt.Sprintf("use at most %d", maxEntries))
-	}
-	return entries <= maxEntries
 }
 
 func validateReference(r finding.Report, settings *v1.VSphereSite, k kind, reference string) bool {

@@ -13,6 +13,10 @@ sources:
     document: kubernetes-sigs/cluster-api-provider-kubevirt, its tags, with metadata.yaml, go.mod and the CRDs at each
     read: 2026-08-22
     evidence: first-hand
+  kubevirt-controllers:
+    document: kubernetes-sigs/cluster-api-provider-kubevirt, the imports of its controllers at v0.11.2
+    read: 2027-01-02
+    evidence: first-hand
   libvirt-tags:
     document: joshuagrisham/cluster-api-provider-libvirt, its tags, with metadata.yaml, go.mod and the CRDs at each
     read: 2026-01
@@ -61,6 +65,8 @@ components:
       - {releases: 0.1, implements: v1beta1, source: kubevirt-tags}
       - {releases: 0.10, implements: v1beta1, source: kubevirt-tags}
       - {releases: 0.11, implements: v1beta2, source: kubevirt-tags}
+    needsAPI:
+      - {releases: 0.11, component: cluster-api, api: v1beta1, source: kubevirt-controllers}
     builtAgainst:
       - {releases: v0.1.9, component: cluster-api, versions: v1.7.2, source: kubevirt-tags}
       - {releases: v0.10.0, component: cluster-api, versions: v1.10.0, source: kubevirt-tags}
@@ -85,6 +91,7 @@ components:
     upstream:
       goModule: github.com/joshuagrisham/cluster-api-provider-libvirt
       metadata: https://github.com/joshuagrisham/cluster-api-provider-libvirt/releases/download/{version}/metadata.yaml
+    note: Its author means it for development. It connects to libvirt without authentication.
     releases:
       - {versions: [v0.1.0, v0.2.0], source: libvirt-tags}
       - {versions: [v0.2.1], source: operator-candidates}
