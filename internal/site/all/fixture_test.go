@@ -1,7 +1,6 @@
 package all_test
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -25,12 +24,7 @@ type lab struct{ *sitetest.Lab }
 
 func newLab(t *testing.T, example string) lab {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join(harness.Root(), "examples", example, "site.yaml"))
-	require.NoError(t, err)
-	reader := spec.Reader{Namespace: "default"}
-	reader.ReadFile("site.yaml", data)
-	provider, _ := all.Providers().For(&reader.Set.Sites[0].Spec)
-	return lab{sitetest.NewLab(t, provider, reader.Set.Sites[0], reader.Set.Images[0])}
+	return lab{sitetest.ExampleLab(t, all.Providers(), filepath.Join(harness.Root(), "examples", example))}
 }
 
 // talosLab has, in place of the example's image, one of a release of Talos.

@@ -61,6 +61,16 @@ func TestTalosTakesThePatchesOfEverySite(t *testing.T) {
 	}
 }
 
+func TestTalosTakesThePatchesOfAServerThatInstallsItself(t *testing.T) {
+	t.Parallel()
+	configs := sitetest.TalosConfigs(t, harness.Talosctl(t), talosLab(t, "sidero", "1.12.6").render(), "metal")
+	for _, config := range configs {
+		assert.Equal(t, "/dev/sda", valueIn(t, config, "machine.install.disk"))
+		assert.Equal(t, "factory.talos.dev/installer/"+schematic+":v1.12.6", valueIn(t, config, "machine.install.image"))
+	}
+	assert.Contains(t, fmt.Sprint(valueIn(t, configs[0], "machine.network.interfaces")), "interface:eth0 vip:map[ip:192.0.2.10]")
+}
+
 func TestEveryOptionReachesTalos(t *testing.T) {
 	t.Parallel()
 	talosctl := harness.Talosctl(t)

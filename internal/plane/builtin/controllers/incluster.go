@@ -58,7 +58,7 @@ func RunInCluster(ctx context.Context, home plane.Home) error {
 		return fmt.Errorf("setting up Cluster API: %w", err)
 	}
 	err = controller.Setup(ctx, mgr, controller.Options{
-		Providers: all.InPod(), Workloads: workloads, Installer: installer.New(home.HelmCommand),
+		Providers: all.InPod(api), Workloads: workloads, Installer: installer.New(home.HelmCommand),
 		Judge: judge{mgr.GetClient(), mgr.GetAPIReader()}, Catalogue: catalogueOf(home),
 		Importer: image.Processes{Command: home.ImportCommand, WorkDir: filepath.Join(os.TempDir(), "imports")},
 		Runner:   self.Runner,

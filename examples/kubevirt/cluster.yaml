@@ -1,0 +1,14 @@
+apiVersion: slipway.dev/v1
+kind: ManagedCluster
+metadata:
+  name: prod
+spec:
+  site: virt
+  version: "1.35"
+  controlPlane:
+    replicas: 3
+    size: {cpu: 2, memory: 4Gi, disk: 40Gi}
+  nodeGroups:
+    - name: default
+      replicas: 2
+      size: {cpu: 4, memory: 16Gi, disk: 100Gi}
