@@ -30,10 +30,9 @@ type siteLife struct {
 // TestSites has the providers' real CRDs, and the simulator in place of their managers.
 func TestSites(t *testing.T) {
 	p := harness.NewSimulatedPlane(t)
-	p.InstallCRDs(t, "cluster-api-provider-libvirt", "v1beta2", "v1beta2")
-	p.InstallCRDs(t, "cluster-api-provider-kubevirt", "v1beta1", "v1alpha1")
-	p.InstallCRDs(t, "cluster-api-provider-metal3", "v1beta2", "v1beta2")
-	p.InstallCRDs(t, "cluster-api-ipam-provider-in-cluster", "v1beta2", "v1alpha2")
+	installSiteCRDs(t, p)
+	installOtherControlPlanes(t, p)
+	t.Run("every combination", func(t *testing.T) { everyCombination(t, p) })
 	for _, life := range []siteLife{
 		{name: "libvirt", example: "libvirt", exampleName: "kvm", controlPlane: 1, peak: 4},
 		{name: "kubevirt", example: "kubevirt", exampleName: "virt", controlPlane: 1, peak: 4},
@@ -49,12 +48,7 @@ func TestSites(t *testing.T) {
 			life.live(clusterOn(t, p, life.name))
 		})
 	}
-	t.Run("sidero", func(t *testing.T) {
-		p.InstallCRDs(t, "sidero", "v1beta1", "v1alpha3")
-		p.InstallCRDs(t, "cluster-api-bootstrap-provider-talos", "v1beta1", "v1alpha3")
-		p.InstallCRDs(t, "cluster-api-control-plane-provider-talos", "v1beta1", "v1alpha3")
-		exampleIsAccepted(t, p, "sidero")
-	})
+	exampleIsAccepted(t, p, "sidero")
 }
 
 func (l siteLife) live(c cluster) {

@@ -5,9 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/yaml"
 
-	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/explain"
 	"github.com/slipway-k8s/slipway/internal/render"
 	"github.com/slipway-k8s/slipway/internal/review"
@@ -17,8 +15,6 @@ import (
 	"github.com/slipway-k8s/slipway/test/harness"
 )
 
-const schematic = "ce4c980550dd2ab1b17bbf2b08801c7eb59418eafe8f279833297925d67c7515"
-
 // lab is the Site of an example, with the cluster prod.
 type lab struct{ *sitetest.Lab }
 
@@ -27,37 +23,19 @@ func newLab(t *testing.T, example string) lab {
 	return lab{sitetest.ExampleLab(t, all.Providers(), filepath.Join(harness.Root(), "examples", example))}
 }
 
-// talosLab has, in place of the example's image, one of a release of Talos.
-func talosLab(t *testing.T, example, talos string) lab {
+func talosLab(t *testing.T, example, release string) lab {
 	t.Helper()
-	l := newLab(t, example).with(`{bootstrap: talos, version: "1.32"}`)
-	l.Image = l.talosImage(talos)
-	if settings := l.Site.Spec.OpenStack; settings != nil {
-		settings.Network = "routed"
-	}
-	return l
+	return lab{newLab(t, example).WithTalos(release)}
 }
 
 func hostedLab(t *testing.T, example string) lab {
 	t.Helper()
-	return newLab(t, example).at("{kamaji: {host: default/hosting}}").with("{controlPlane: {type: kamaji, replicas: 2}}")
-}
-
-func (l lab) talosImage(talos string) *v1.NodeImage {
-	image := &v1.NodeImage{Spec: v1.NodeImageSpec{Site: l.Site.Name, Ref: "talos-v" + talos, OS: "talos", Talos: v1.TalosImage{Version: talos, Schematic: schematic}}}
-	image.Name = image.Spec.Ref
-	return image
-}
-
-func (l lab) lay(text string, over any) lab {
-	l.T.Helper()
-	require.NoError(l.T, yaml.UnmarshalStrict([]byte(text), over))
-	return l
+	return lab{newLab(t, example).WithKamaji()}
 }
 
 // with lays fields over the cluster's spec, and at over the Site's.
-func (l lab) with(text string) lab { return l.lay(text, &l.Cluster.Spec) }
-func (l lab) at(text string) lab   { return l.lay(text, &l.Site.Spec) }
+func (l lab) with(text string) lab { return lab{l.Apply(sitetest.Edit{Cluster: text})} }
+func (l lab) at(text string) lab   { return lab{l.Apply(sitetest.Edit{Site: text})} }
 
 // run starts the cluster, with one ready node in each group.
 func (l lab) run() review.Cluster {
@@ -84,10 +62,4 @@ func (l lab) render() render.Objects {
 	objects, err := l.next().Renderer().All()
 	require.NoError(l.T, err)
 	return objects
-}
-
-// refuses wants just one error.
-func (l lab) refuses(text string) {
-	l.T.Helper()
-	sitetest.RequireFindings(l.T, l.Review(l.T.Context()).Findings.Errors(), text)
 }

@@ -96,13 +96,13 @@ func TestWhatKamajiCannotHonourIsRefusedByName(t *testing.T) {
 		"{nodeGroups: [{name: web, replicas: 0}]}":                                           "only workers can run DNS",
 		"{patches: [{kind: KamajiControlPlane, path: /spec/dataStoreSchema, value: other}]}": "which is Slipway's to set",
 	} {
-		hostedLab(t, "proxmox").with(asked).refuses(want)
+		hostedLab(t, "proxmox").with(asked).Refuses(want)
 	}
-	newLab(t, "proxmox").with("{controlPlane: {type: kamaji}}").refuses("hosts no control planes")
+	newLab(t, "proxmox").with("{controlPlane: {type: kamaji}}").Refuses("hosts no control planes")
 
 	running := hostedLab(t, "proxmox")
 	running.run()
-	running.with("{controlPlane: {type: machines, replicas: 1}}").refuses(`cannot go from "kamaji" to "machines"`)
+	running.with("{controlPlane: {type: machines, replicas: 1}}").Refuses(`cannot go from "kamaji" to "machines"`)
 }
 
 func TestAHostedControlPlaneNeedsAHostThatCanRunIt(t *testing.T) {
@@ -111,23 +111,23 @@ func TestAHostedControlPlaneNeedsAHostThatCanRunIt(t *testing.T) {
 	hostedLab(t, "proxmox").onManager(host).next()
 	hostedLab(t, "openstack").onManager(hostAt(t, "openstack", "{}")).next()
 
-	hostedLab(t, "proxmox").at(`{kamaji: {host: ""}}`).onManager(nil).refuses("the embedded plane runs no pods")
-	hostedLab(t, "proxmox").at("{kamaji: {host: default/prod}}").refuses("it cannot host itself")
-	hostedLab(t, "proxmox").onManager(nil).refuses("default/hosting, which has not started")
-	hostedLab(t, "proxmox").onManager(hostAt(t, "proxmox", "{addons: {kamaji: {enabled: false}}}")).refuses("has no Kamaji")
+	hostedLab(t, "proxmox").at(`{kamaji: {host: ""}}`).onManager(nil).Refuses("the embedded plane runs no pods")
+	hostedLab(t, "proxmox").at("{kamaji: {host: default/prod}}").Refuses("it cannot host itself")
+	hostedLab(t, "proxmox").onManager(nil).Refuses("default/hosting, which has not started")
+	hostedLab(t, "proxmox").onManager(hostAt(t, "proxmox", "{addons: {kamaji: {enabled: false}}}")).Refuses("has no Kamaji")
 	calico := hostAt(t, "proxmox", "{addons: {network: {plugin: calico}}}")
-	hostedLab(t, "proxmox").onManager(calico).refuses("does not announce Services")
+	hostedLab(t, "proxmox").onManager(calico).Refuses("does not announce Services")
 	bare := hostAt(t, "openstack", "{}")
 	bare.Site.OpenStack.LoadBalancer = new(false)
-	hostedLab(t, "openstack").onManager(bare).refuses("its Services of type LoadBalancer get none")
+	hostedLab(t, "openstack").onManager(bare).Refuses("its Services of type LoadBalancer get none")
 
 	elsewhere := host.DeepCopy()
 	elsewhere.Site.Networks[0].CIDR = "198.51.100.0/24"
-	hostedLab(t, "proxmox").onManager(elsewhere).refuses("it is on 198.51.100.0/24")
+	hostedLab(t, "proxmox").onManager(elsewhere).Refuses("it is on 198.51.100.0/24")
 
 	tooNew := hostedLab(t, "proxmox").onManager(host).with(`{version: "1.37"}`)
 	tooNew.Image.Spec.Version = "1.37.1"
-	tooNew.refuses("kamaji-operator 26.8.2-edge supports workload clusters up to 1.36")
+	tooNew.Refuses("kamaji-operator 26.8.2-edge supports workload clusters up to 1.36")
 }
 
 func TestAControlPlaneStaysWithItsHost(t *testing.T) {
@@ -143,7 +143,7 @@ func TestAControlPlaneStaysWithItsHost(t *testing.T) {
 	require.Contains(t, addon.Find(addons, "hosted-control-planes").Manifest.Content,
 		`[{"start":"192.0.2.0","stop":"192.0.2.199"},{"start":"192.0.2.208","stop":"192.0.2.255"}]`, "Cilium takes no pools that overlap")
 	host.Held.Guests = map[v1.ObjectRef][]string{spec.Ref(host.Cluster): {"team/web"}}
-	host.with("{addons: {kamaji: {enabled: false}}}").refuses("hosts the control planes of team/web")
+	host.with("{addons: {kamaji: {enabled: false}}}").Refuses("hosts the control planes of team/web")
 
 	plain := newLab(t, "proxmox")
 	plain.run()
@@ -214,5 +214,5 @@ func TestAHostedControlPlaneIsPlannedAsPods(t *testing.T) {
 	_, after := planOf(l.with("{deletionProtection: true}").next())
 	require.Equal(t, before, after, "an edit on the way must not let the control plane skip a minor")
 	require.Equal(t, 33, addon.MinorOf(l.next().Revision.HostedVersion))
-	l.with(`{version: "1.33"}`).refuses("going back to 1.33 is a downgrade")
+	l.with(`{version: "1.33"}`).Refuses("going back to 1.33 is a downgrade")
 }

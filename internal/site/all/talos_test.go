@@ -66,7 +66,7 @@ func TestTalosTakesThePatchesOfAServerThatInstallsItself(t *testing.T) {
 	configs := sitetest.TalosConfigs(t, harness.Talosctl(t), talosLab(t, "sidero", "1.12.6").render(), "metal")
 	for _, config := range configs {
 		assert.Equal(t, "/dev/sda", valueIn(t, config, "machine.install.disk"))
-		assert.Equal(t, "factory.talos.dev/installer/"+schematic+":v1.12.6", valueIn(t, config, "machine.install.image"))
+		assert.Equal(t, "factory.talos.dev/installer/"+sitetest.Schematic+":v1.12.6", valueIn(t, config, "machine.install.image"))
 	}
 	assert.Contains(t, fmt.Sprint(valueIn(t, configs[0], "machine.network.interfaces")), "interface:eth0 vip:map[ip:192.0.2.10]")
 }
@@ -133,45 +133,45 @@ func TestWhatTalosCannotHonourIsRefusedByName(t *testing.T) {
 		`{version: "1.36"}`: "talos-v1.12.6 runs 1.30 to 1.35",
 		"{image: nosuch}":   `has no NodeImage "nosuch"`,
 	} {
-		talosLab(t, "proxmox", "1.12.6").with(asked).refuses(want)
+		talosLab(t, "proxmox", "1.12.6").with(asked).Refuses(want)
 	}
-	talosLab(t, "proxmox", "1.12.6").at("{registry: {mirror: mirror.example.org, layout: flat}}").refuses("layout is flat")
-	talosLab(t, "openstack", "1.12.6").at(`{openstack: {network: ""}}`).refuses("spec.openstack.network: Talos's provider calls each")
-	talosLab(t, "openstack", "1.12.6").at("{openstack: {etcdVolume: {size: 10Gi}}}").refuses("spec.openstack.etcdVolume: a script mounts")
-	newLab(t, "proxmox").with("{talos: {kubePrism: false}}").refuses("spec.talos: the cluster's machines do not run Talos")
+	talosLab(t, "proxmox", "1.12.6").at("{registry: {mirror: mirror.example.org, layout: flat}}").Refuses("layout is flat")
+	talosLab(t, "openstack", "1.12.6").at(`{openstack: {network: ""}}`).Refuses("spec.openstack.network: Talos's provider calls each")
+	talosLab(t, "openstack", "1.12.6").at("{openstack: {etcdVolume: {size: 10Gi}}}").Refuses("spec.openstack.etcdVolume: a script mounts")
+	newLab(t, "proxmox").with("{talos: {kubePrism: false}}").Refuses("spec.talos: the cluster's machines do not run Talos")
 
 	routed := talosLab(t, "proxmox", "1.12.6")
-	routed.lay(`{bgp: {asn: 64512, peers: [{address: 192.0.2.1, asn: 64513}]}, endpointAddresses: [198.51.100.1]}`, &routed.Site.Spec.Networks[0]).refuses("is outside the subnet")
+	routed.Apply(sitetest.Edit{Network: `{bgp: {asn: 64512, peers: [{address: 192.0.2.1, asn: 64513}]}, endpointAddresses: [198.51.100.1]}`}).Refuses("is outside the subnet")
 	plain := talosLab(t, "vsphere", "1.12.6")
 	plain.Image.Spec.Talos.Schematic = ""
-	plain.refuses("vmtoolsd-guest-agent")
+	plain.Refuses("vmtoolsd-guest-agent")
 }
 
 func TestAnImageAndABootstrapMustBelongTogether(t *testing.T) {
 	t.Parallel()
 	both := func() lab {
 		l := newLab(t, "proxmox")
-		l.More = []spec.Object{l.talosImage("1.12.6")}
+		l.More = []spec.Object{l.TalosImage("1.12.6")}
 		return l
 	}
 	require.Equal(t, "ubuntu-1-35", both().next().Revision.ImageName)
 	require.Equal(t, "talos-v1.12.6", both().with("{bootstrap: talos}").next().Revision.ImageName)
-	both().with("{image: talos-v1.12.6}").refuses("holds Talos, which has no kubeadm")
-	both().with("{bootstrap: talos, nodeGroups: [{name: web, image: ubuntu-1-35}]}").refuses(`spec.nodeGroups[0].image: "ubuntu-1-35" holds "ubuntu"`)
-	newLab(t, "proxmox").with("{bootstrap: talos}").refuses("has no NodeImage of Talos")
-	talosLab(t, "proxmox", "1.12.6").with("{bootstrap: kubeadm}").refuses("the site has only images of Talos")
+	both().with("{image: talos-v1.12.6}").Refuses("holds Talos, which has no kubeadm")
+	both().with("{bootstrap: talos, nodeGroups: [{name: web, image: ubuntu-1-35}]}").Refuses(`spec.nodeGroups[0].image: "ubuntu-1-35" holds "ubuntu"`)
+	newLab(t, "proxmox").with("{bootstrap: talos}").Refuses("has no NodeImage of Talos")
+	talosLab(t, "proxmox", "1.12.6").with("{bootstrap: kubeadm}").Refuses("the site has only images of Talos")
 	for asked, want := range map[string]string{
 		"{bootstrap: kubeadm}": "does not become a node by", "{version: 1.35.9}": "a Talos image holds no kubelet",
 		"{talos: {version: 1.8.4}}": "cannot configure Talos 1.8.4", "{talos: {schematic: abc}}": "is not a schematic's ID",
 	} {
 		l := talosLab(t, "proxmox", "1.12.6")
-		l.lay(asked, &l.Image.Spec)
+		l.Apply(sitetest.Edit{Image: asked})
 		require.Contains(t, sitetest.Sentences(l.Review(t.Context()).Findings.Errors()), want)
 	}
 
 	running := both()
 	running.run()
-	running.with("{bootstrap: talos}").refuses(`cannot go from "kubeadm" to "talos"`)
+	running.with("{bootstrap: talos}").Refuses(`cannot go from "kubeadm" to "talos"`)
 }
 
 func TestOneTalosImageServesAnUpgradeForAsLongAsItCan(t *testing.T) {
@@ -179,9 +179,9 @@ func TestOneTalosImageServesAnUpgradeForAsLongAsItCan(t *testing.T) {
 	l := talosLab(t, "proxmox", "1.11.6")
 	require.Equal(t, "1.32.13", l.run().Revision.Image.Version, "a minor takes the catalogue's newest patch")
 
-	other := l.talosImage("1.12.9")
+	other := l.TalosImage("1.12.9")
 	other.Spec.Talos.Schematic = spec.PlainSchematic
-	l.More = []spec.Object{l.talosImage("1.12.6"), other}
+	l.More = []spec.Object{l.TalosImage("1.12.6"), other}
 	require.False(t, l.next().Changed(), "a newer Talos replaces no machine")
 	require.Equal(t, "talos-v1.11.6", l.with(`{version: "1.33"}`).next().Revision.ImageName)
 
@@ -201,8 +201,8 @@ func TestTalosProvidersBindOnlyTalosClusters(t *testing.T) {
 	installed := &v1.Stack{Status: v1.StackStatus{Installed: []v1.Installed{{Name: "talos-control-plane", Version: "v0.5.12"}}}}
 	l := talosLab(t, "proxmox", "1.13.9")
 	l.Held.Stack.Stored = installed
-	l.refuses("talos-control-plane v0.5.12 supports 1.3 to 1.12")
-	l.More = []spec.Object{l.talosImage("1.12.6")}
+	l.Refuses("talos-control-plane v0.5.12 supports 1.3 to 1.12")
+	l.More = []spec.Object{l.TalosImage("1.12.6")}
 	require.Equal(t, "talos-v1.12.6", l.next().Revision.ImageName)
 
 	plain := newLab(t, "proxmox").with(`{version: "1.36"}`)
