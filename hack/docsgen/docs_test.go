@@ -63,7 +63,7 @@ func TestTheREADMEListsEveryPage(t *testing.T) {
 
 func TestTheRunbookHasEveryReasonOfACluster(t *testing.T) {
 	runbook := read(t, "../../docs/runbook.md")
-	reasons := regexp.MustCompile(`Reason\w+ += "(\w+)"`).FindAllStringSubmatch(read(t, "../../api/v1/managedcluster_status.go"), -1)
+	reasons := regexp.MustCompile(`Reason\w+ += "(\w+)"`).FindAllStringSubmatch(read(t, "../../api/v1/register.go"), -1)
 	require.NotEmpty(t, reasons)
 	for _, reason := range reasons {
 		// The last is a Site's.
