@@ -13,7 +13,7 @@ import (
 
 // checkVariables refuses a site that its provider is not told of, since the machines would be made at another.
 func (r *Result) checkVariables(report finding.Report, provider site.Provider, settings *v1.SiteSpec) {
-	configurer, ok := provider.(site.Configurer)
+	configurer, ok := site.As[site.Configurer](provider)
 	stack := r.options.Held.Stack.Stored
 	if len(r.set.Stacks) > 0 {
 		stack = r.set.Stacks[0]

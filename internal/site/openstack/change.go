@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
 	"github.com/slipway-k8s/slipway/internal/finding"
@@ -28,8 +27,9 @@ func (p Provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevi
 		return
 	}
 	// A patch that does not apply is reported elsewhere.
-	before, beforeErr := p.controlPlaneSources(running)
-	if after, afterErr := p.controlPlaneSources(next); beforeErr == nil && afterErr == nil && !equality.Semantic.DeepEqual(before, after) {
+	before, beforeErr := render.Renderer{Revision: running, Provider: p}.Group(names.ControlPlane)
+	after, afterErr := render.Renderer{Revision: next, Provider: p}.Group(names.ControlPlane)
+	if beforeErr == nil && afterErr == nil && !equality.Semantic.DeepEqual(before.MachineSources(), after.MachineSources()) {
 		refuseReplacement(r.Field("controlPlane"))
 	}
 }
@@ -37,20 +37,4 @@ func (p Provider) ValidateChange(r finding.Report, running, next *v1.ClusterRevi
 func refuseReplacement(r finding.Report) {
 	r.Error("this would replace the control-plane machine, and without a load balancer the provider deletes the API's address with it",
 		"keep its version, image, size and settings, or make a new cluster")
-}
-
-// controlPlaneSources is all that a control-plane machine is made from.
-func (p Provider) controlPlaneSources(revision *v1.ClusterRevisionSpec) (sources []any, _ error) {
-	objects, err := render.Renderer{Revision: revision, Provider: p}.Group(names.ControlPlane)
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range [][]string{
-		{"spec", "version"}, {"spec", "kubeadmConfigSpec"}, {"spec", "machineTemplate", "spec", "infrastructureRef"},
-		{"spec", "controlPlaneConfig"}, {"spec", "infrastructureTemplate"},
-	} {
-		source, _, _ := unstructured.NestedFieldNoCopy(objects.Owner().Object, path...)
-		sources = append(sources, source)
-	}
-	return sources, nil
 }
