@@ -4,6 +4,7 @@ package console
 
 import (
 	"context"
+	"fmt"
 	"html/template"
 	"net"
 	"net/http"
@@ -41,11 +42,13 @@ type Console struct {
 	gate  *gate
 	roll  roll
 	pages map[string]*template.Template
+	// assets is a path that is new with each console, so that a browser may keep what is below it.
+	assets string
 }
 
 // New returns a console that answers only requests for an address on loopback.
 func New(address netip.AddrPort, options Options) (_ *Console, err error) {
-	c := &Console{Options: options, gate: newGate(address)}
+	c := &Console{Options: options, gate: newGate(address), assets: fmt.Sprintf("/assets/%x/", time.Now().UnixNano())}
 	c.pages, err = c.parsePages()
 	return c, err
 }
@@ -97,7 +100,7 @@ func (c *Console) handler() http.Handler {
 	}
 
 	public := http.NewServeMux()
-	public.HandleFunc("GET /assets/{file}", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, r.URL.Path) })
+	public.HandleFunc("GET "+c.assets+"{file}", serveAsset)
 	public.HandleFunc("GET /enter", c.enter)
 	public.Handle("/", c.guard(c.gate.checkSession, http.StripPrefix(c.gate.prefix, private)))
 	return withPolicy(c.guard(c.gate.checkHost, public))

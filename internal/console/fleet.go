@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	rowsPerPage     = 100
+	rowsPerPage     = 50
 	maxSearchLength = 200
 )
 

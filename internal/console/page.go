@@ -31,6 +31,7 @@ type page struct {
 func (c *Console) parsePages() (map[string]*template.Template, error) {
 	shared, err := template.New("").Funcs(template.FuncMap{
 		"path":        c.path,
+		"asset":       func(file string) string { return c.assets + file },
 		"pathOf":      c.pathOf,
 		"token":       func() string { return c.gate.token },
 		"user":        func() string { return c.User },
@@ -73,6 +74,11 @@ func (c *Console) render(w http.ResponseWriter, status int, p page) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	_, _ = html.WriteTo(w)
+}
+
+func serveAsset(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "max-age=86400, immutable")
+	http.ServeFileFS(w, r, files, "assets/"+r.PathValue("file"))
 }
 
 // path is that of a page, from its segments.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -31,33 +30,30 @@ func BenchmarkALargeFleet(b *testing.B) {
 		assert.Equal(c, largeFleet, strings.Count(strings.ToLower(p.Must(b, "get").Stdout), "paused"))
 	})
 	browser := newTab(b)
-	load := func(path string) float64 {
-		require.Equal(b, http.StatusOK, browser.open(path))
-		return run(browser, chromedp.Poll[float64](`performance.getEntriesByType("navigation")[0].loadEventEnd`))
-	}
+	measure(b, "the fleet, from a new console", 1500, func() timing {
+		console := serve(b, p)
+		defer console.stop()
+		return browser.enter(console.link).timing()
+	})
 
-	for _, page := range []struct {
-		name   string
-		target float64
-		time   func() float64
-	}{
-		{"the fleet, from a new console", 1500, func() float64 {
-			console := serve(b, p)
-			defer console.stop()
-			return run(browser.enter(console.link), chromedp.Poll[float64](`performance.getEntriesByType("navigation")[0].loadEventEnd`))
-		}},
-		{"the fleet", 300, func() float64 { return load("") }},
-		{"a search", 300, func() float64 { return load("?q=c099") }},
-		{"a cluster", 300, func() float64 { return load("clusters/default/c0999") }},
-	} {
-		browser.enter(serve(b, p).link)
-		require.Equal(b, "1 to 100 of 1000", browser.text("#matches"))
-		var times []float64
-		for range rounds {
-			times = append(times, page.time())
-		}
-		slices.Sort(times)
-		fmt.Printf("%-32s %4.0f ms (%.0f to %.0f), target %.0f\n", page.name, times[rounds/2], times[0], times[rounds-1], page.target)
-		assert.LessOrEqual(b, times[rounds/2], page.target, page.name)
+	browser.enter(serve(b, p).link)
+	require.Equal(b, "1 to 50 of 1000", browser.text("#matches"))
+	for _, page := range []struct{ name, path string }{{"the fleet", ""}, {"a search", "?q=c099"}, {"a cluster", "clusters/default/c0999"}} {
+		measure(b, page.name, 300, func() timing {
+			require.Equal(b, http.StatusOK, browser.open(page.path))
+			return browser.timing()
+		})
 	}
+}
+
+func measure(b *testing.B, name string, target float64, load func() timing) {
+	var answered, loaded []float64
+	for range rounds {
+		t := load()
+		answered, loaded = append(answered, t.Answered), append(loaded, t.Loaded)
+	}
+	slices.Sort(answered)
+	slices.Sort(loaded)
+	fmt.Printf("%-30s answered in %4.0f ms, loaded in %4.0f ms (%.0f to %.0f), target %.0f\n", name, answered[rounds/2], loaded[rounds/2], loaded[0], loaded[rounds-1], target)
+	assert.LessOrEqual(b, loaded[rounds/2], target, name)
 }

@@ -88,9 +88,27 @@ func (b *tab) enter(link string) *tab {
 	b.Helper()
 	run(b, chromedp.Navigate(link))
 	b.await("h1", "Fleet")
-	run(b, chromedp.Poll[bool](`document.readyState === "complete"`, chromedp.WithPollingTimeout(harness.Patience)))
+	b.timing()
 	b.fleet = run(b, chromedp.Location())
 	return b
+}
+
+// timing is in milliseconds from the start of a navigation.
+type timing struct {
+	Answered float64 `json:"responseEnd"`
+	Loaded   float64 `json:"loadEventEnd"`
+}
+
+// timing waits until the page has loaded.
+func (b *tab) timing() (t timing) {
+	b.Helper()
+	harness.Eventually(b, func(c *assert.CollectT) {
+		var err error
+		t, err = chromedp.Run(b.ctx, chromedp.Evaluate[timing](`performance.getEntriesByType("navigation")[0].toJSON()`))
+		require.NoError(c, err)
+		assert.Positive(c, t.Loaded)
+	})
+	return t
 }
 
 // open loads a page by its path below the fleet's.
