@@ -60,7 +60,7 @@ func TestTheSchemaAcceptsEveryExample(t *testing.T) {
 func TestTheSchemaRefusesMistakes(t *testing.T) {
 	compiled := published(t)
 	for text, saying := range map[string]string{
-		"kind: ManagedCluster, metadata: {name: a}, spec: {versoin: '1.34'}":                          "versoin",
+		"kind: ManagedCluster, metadata: {name: a}, spec: {verzion: '1.34'}":                          "verzion",
 		"kind: ManagedCluster, metadata: {name: a}, spec: {nodeGroups: [{name: b, size: {cpus: 2}}]}": "cpus",
 		"kind: ManagedCluster, metadata: {name: a, lables: {}}, spec: {}":                             "lables",
 		"kind: ManagedCluster, metadata: {name: a}, spec: {version: 1.30}":                            "want string",
