@@ -2,10 +2,9 @@ package spec
 
 import (
 	"fmt"
-	"net"
+	"net/netip"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
 
 	v1 "github.com/slipway-k8s/slipway/api/v1"
@@ -62,8 +61,9 @@ func validateSideroLink(r finding.Report, link *v1.SideroLink) {
 }
 
 func validateHostPort(r finding.Report, text string) {
-	host, digits, _ := net.SplitHostPort(text)
-	if port, err := strconv.ParseUint(digits, 10, 16); text != "" && (err != nil || port == 0 || net.ParseIP(host) == nil && !isHost(host)) {
+	address, err := netip.ParseAddrPort(text)
+	isAddressAndPort := err == nil && address.Port() > 0 && address.Addr().Zone() == ""
+	if text != "" && !isAddressAndPort && (!strings.Contains(text, ":") || !isHostAndPort(text)) {
 		r.Error(finding.Quote(text)+" is not a host and a port", `write one such as "[fd00::1]:8090"`)
 	}
 }
