@@ -118,7 +118,7 @@ bench-mirror: build ## Measure the mirror's copy beside skopeo, and its memory a
 	done
 
 .PHONY: node-binaries
-node-binaries:
+node-binaries: ## Get the Kubernetes programs that some tests run, with micromamba
 	hack/node-binaries.sh 1.34.3 $(NODE_BINARIES)/1.34.3
 	hack/node-binaries.sh 1.33.4 $(NODE_BINARIES)/1.33.4
 	hack/node-binaries.sh 1.32.3 $(NODE_BINARIES)/1.32.3

@@ -57,7 +57,7 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 func TestTheREADMEListsEveryPage(t *testing.T) {
 	readme := read(t, "../../README.md")
 	for _, page := range pages(t) {
-		assert.True(t, strings.Contains(readme, "(docs/"+filepath.Base(page)), page)
+		assert.Contains(t, readme, "(docs/"+filepath.Base(page))
 	}
 }
 
@@ -68,7 +68,7 @@ func TestTheRunbookHasEveryReasonOfACluster(t *testing.T) {
 	for _, reason := range reasons {
 		// The last is a Site's.
 		if !slices.Contains([]string{"Ready", "NotChecked"}, reason[1]) {
-			assert.True(t, strings.Contains(runbook, "`"+reason[1]+"`"), reason[1])
+			assert.Contains(t, runbook, "`"+reason[1]+"`")
 		}
 	}
 }

@@ -30,14 +30,14 @@ Any other combination is refused with its reason, and so is Talos with Kamaji.
 ## Sites
 
 `)
-	row(&page, "Site", "kubeadm", "[Talos](talos.md)", "[Kamaji](kamaji.md)", "`site login`, `init`", "`image build`", "`image import`", "Machines counted on a restore")
-	row(&page, slices.Repeat([]string{"---"}, 8)...)
+	row(&page, "Site", "kubeadm", "[Talos](talos.md)", "[Kamaji](kamaji.md)", "`site login`", "`init` asks the site", "`image build`", "`image import`", "Machines counted on a restore")
+	row(&page, slices.Repeat([]string{"---"}, 9)...)
 	for _, provider := range all.Providers() {
 		takes := func(cluster *v1.ManagedClusterSpec) string {
 			field, _ := review.WhyNot(provider, cluster)
 			return yes(field == "")
 		}
-		row(&page, "`"+provider.Kind()+"`", takes(kubeadm), takes(talos), takes(kamaji), yes(is[site.Cloud](provider)),
+		row(&page, "`"+provider.Kind()+"`", takes(kubeadm), takes(talos), takes(kamaji), yes(is[site.Authenticator](provider)), yes(is[site.Cloud](provider)),
 			yes(is[site.ImageBuilder](provider) || is[site.Recipes](provider)), yes(is[site.ImageImporter](provider)), yes(is[site.Census](provider.Connect(nil))))
 	}
 
