@@ -58,7 +58,7 @@ func (c *resolver) checkHost(r finding.Report) {
 	switch {
 	case ref == spec.Ref(c.Object):
 		r.Error("this is the cluster that site "+siteName+" has for hosting, and it cannot host itself", "give it a control plane of machines")
-	case manager.BuiltIn == "":
+	case c.options.Held.Hosts == nil:
 		// Offline, nothing is known of the manager or its clusters.
 	case !named && !manager.Pods:
 		r.Error("the embedded plane runs no pods, and site "+siteName+" names no cluster to host control planes", "make one with addons.kamaji, and name it in the Site's kamaji.host")

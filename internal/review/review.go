@@ -43,7 +43,7 @@ type Held struct {
 	Machines map[v1.ObjectRef][]explain.Machine
 	// Host is the cluster that the manager runs in, if that is under review.
 	Host v1.ObjectRef
-	// Hosts holds the revision of each cluster that hosts, or would host, the control plane of one under review.
+	// Hosts holds the revision of each cluster that hosts, or would host, the control plane of one under review. Offline, it is nil.
 	Hosts map[v1.ObjectRef]*v1.ClusterRevisionSpec
 	// Guests holds what Guests returns for those under review.
 	Guests map[v1.ObjectRef][]string
