@@ -166,6 +166,11 @@ func listedFor(t *testing.T, cluster review.Cluster) (names []string) {
 		name := item.In(egress.Of(cluster.Revision))
 		names = append(names, name, strings.TrimSuffix(name, ":latest"))
 	}
-	require.Empty(t, findings)
+	if asked := &cluster.Revision.Cluster; spec.IsTalos(asked) || spec.IsHosted(asked) {
+		require.Len(t, findings, 1)
+		require.Contains(t, findings[0].Problem, "CoreDNS", "they choose some images themselves, and the list says so")
+	} else {
+		require.Empty(t, findings)
+	}
 	return names
 }
