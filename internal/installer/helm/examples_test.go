@@ -40,7 +40,8 @@ func jobOf(t *testing.T, cluster review.Cluster, addon v1.ClusterAddonSpec) inst
 	if addon.Chart != nil {
 		name = addon.Chart.Name + ".tgz"
 	}
-	standIn := workload("Deployment", fmt.Sprintf("{initContainers: [{image: busybox}], containers: [{image: 'ghcr.io/team/%s:v%s'}]}", addon.Name, addon.Version()))
+	tag, _, _ := strings.Cut(addon.Version(), "+")
+	standIn := workload("Deployment", fmt.Sprintf("{initContainers: [{image: busybox}], containers: [{image: 'ghcr.io/team/%s:v%s'}]}", addon.Name, tag))
 	var err error
 	if job.Fetched, err = os.ReadFile(filepath.Join(os.Getenv("SLIPWAY_TEST_CHARTS"), name)); err == nil {
 		t.Log("real:", name)
@@ -105,6 +106,10 @@ func exampleClusters(t *testing.T, folder, layout string) []review.Cluster {
 	}
 	reader.Set.Sites[0].Spec.Registry = &v1.Registry{Mirror: "m.example/p", Layout: layout}
 	result := review.Documents(&reader.Set, review.Options{Providers: all.Providers(), Schemas: crdschema.New(install.CRDs())})
+	if layout == v1.LayoutFlat && spec.IsTalos(&reader.Set.Clusters[0].Spec) {
+		require.Contains(t, result.Findings.Summary(), "use a mirror with the nested layout")
+		return nil
+	}
 	require.NotEmpty(t, result.Clusters, result.Findings.Summary())
 	return result.Clusters
 }
@@ -145,6 +150,12 @@ func usedBy(t *testing.T, cluster review.Cluster) (images []string) {
 		switch {
 		case object.GetKind() == "KubeadmControlPlane":
 			images = append(images, pulledByKubeadm(t, object, cluster.Revision.Image.Version)...)
+		case object.GetKind() == "KamajiControlPlane":
+			// Kamaji tags Konnectivity's images after the minor of Kubernetes.
+			for _, image := range imagesIn(object.Object) {
+				images = append(images, image+":v0."+strings.Split(cluster.Revision.Image.Version, ".")[1]+".0")
+			}
+			continue
 		case strings.HasSuffix(object.GetKind(), "MachineTemplate"):
 			// Its image is a disk's.
 			continue
