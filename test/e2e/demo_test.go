@@ -58,6 +58,7 @@ func TestDemo(t *testing.T) {
 	t.Run("an inspector reads no Secrets and writes nothing", func(t *testing.T) { checkAccess(t, p, "demo") })
 
 	t.Run("a settled system makes no writes", func(t *testing.T) {
+		takesLong(t)
 		// Cluster API now and then applies a machine's labels again. The resource
 		// versions show that this changes nothing.
 		ourWrites := func() []string {

@@ -48,11 +48,11 @@ func TestLifeOfACluster(t *testing.T) {
 		run  func(cluster, *testing.T)
 	}{
 		{"it is made as asked", cluster.isMade},
-		{"its manager is backed up", cluster.isBackedUp},
-		{"one command upgrades it by two minors while a Service answers", cluster.isUpgraded},
-		{"its manager is lost, and restored from that old backup", cluster.isRestored},
-		{"the manager of that time comes back, and stands down", cluster.outlastsOldManager},
-		{"a killed worker is named and replaced", cluster.healsWorker},
+		{"its manager is backed up", long(cluster.isBackedUp)},
+		{"one command upgrades it by two minors while a Service answers", long(cluster.isUpgraded)},
+		{"its manager is lost, and restored from that old backup", long(cluster.isRestored)},
+		{"the manager of that time comes back, and stands down", long(cluster.outlastsOldManager)},
+		{"a killed worker is named and replaced", long(cluster.healsWorker)},
 		{"a group that lags a minor is added, and no machine replaced", long(cluster.grows)},
 		{"a mislabelled image stops the rollout and is named", long(cluster.catchesMislabelledImage)},
 		{"a budget that blocks a removal is warned of and named", long(cluster.shrinks)},
